@@ -75,8 +75,7 @@ bool record_option(struct record_request *request, int option, const char *argum
 static const char *use_the_clock(const struct record_request *request __attribute__((unused)),
 				 const struct perfctr_refusal *refusal)
 {
-	if (refusal->reason != PERFCTR_NO_PMU && refusal->reason != PERFCTR_UNSUPPORTED_PMU &&
-	    refusal->reason != PERFCTR_DEAD_PMU && refusal->reason != PERFCTR_FAULTY_PMU)
+	if (!lacks_a_pmu(refusal))
 		return NULL;
 	warnx("this machine has no usable hardware counters: sampling cpu-clock instead of cycles");
 	return "cpu-clock";

@@ -139,12 +139,9 @@ static bool give_way(struct plan *plan, unsigned int pass, const struct stat_opt
 {
 	int index = find_in_pass(plan, pass, refusal->event);
 
-	switch (refusal->reason) {
-	case PERFCTR_NO_PMU:
-	case PERFCTR_UNSUPPORTED_PMU:
-	case PERFCTR_DEAD_PMU:
-	case PERFCTR_FAULTY_PMU:
+	if (lacks_a_pmu(refusal))
 		return leave_out_hardware(plan, refusal);
+	switch (refusal->reason) {
 	case PERFCTR_UNSUPPORTED_EVENT:
 	case PERFCTR_SMT_UNSAFE:
 		return index >= 0 && leave_out(&plan->events[index], NOT_SUPPORTED);

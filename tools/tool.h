@@ -40,6 +40,9 @@ uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64
 /* Appends to a comma-separated list that starts as NULL, for an option that may be repeated. */
 void list_append(char **list, const char *item);
 
+/* Whether the refusal means that no hardware event will ever count on this machine. */
+bool lacks_a_pmu(const struct perfctr_refusal *refusal);
+
 /* CLOCK_MONOTONIC, the clock of rows and samples. */
 uint64_t now_ns(void);
 
