@@ -307,7 +307,7 @@ TEST_LOOP(sampling_resumes_on_a_cpu_that_comes_back, "cpu", 2)
 	assert_sampling_survives(replug_cpu_1, _i);
 }
 
-TEST_LOOP(sampling_resumes_after_a_suspend, "suspend slow", 2)
+TEST_LOOP(sampling_resumes_after_a_suspend, "suspend", 2)
 {
 	assert_sampling_survives(suspend, _i);
 }
