@@ -321,7 +321,7 @@ TEST(counting_goes_on_after_suspend, "suspend")
 	ticks_before = raw_value(ticks, 0);
 
 	/* The write comes from the counted thread, which is thus on a CPU as the machine sleeps. */
-	RUN_OK("rtcwake", "-m", "no", "-s", "5");
+	RUN_OK("rtcwake", "-m", "no", "-s", "60");
 	write_file("/sys/power/state", "mem");
 
 	assert_count_between(raw_value(thread, 0) - thread_before, 1, LOOP);

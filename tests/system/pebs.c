@@ -276,7 +276,7 @@ static void replug_cpu_1(void)
 
 static void suspend(void)
 {
-	RUN_OK("rtcwake", "-m", "mem", "-s", "5");
+	RUN_OK("rtcwake", "-m", "mem", "-s", "60");
 }
 
 static void assert_sampling_survives(void (*upset)(void), bool whole_cpus)

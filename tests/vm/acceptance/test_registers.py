@@ -240,7 +240,7 @@ class Registers(unittest.TestCase):
     def test_suspend_clears_the_registers(self):
         self.write(select(1), 0xC0)
         self.write(counter(1), 12345)
-        guest.run("rtcwake", "-m", "mem", "-s", "2")
+        guest.run("rtcwake", "-m", "mem", "-s", "60")
         self.assertEqual((rdmsr(select(1)), rdmsr(counter(1))), (0, 0))
 
     @unittest.skipUnless(not INTEL and cpu.version, "only Zen has SVM")
