@@ -129,7 +129,7 @@ static struct ring *ring_alloc(const struct set *set, unsigned long size)
 	ring->wanted = true;
 	err = charge(ring);
 	if (!err)
-		ring->control = vmalloc_user(PAGE_SIZE + size);
+		ring->control = __vmalloc(PAGE_SIZE + size, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->control) {
 		ring_free(ring);
 		return ERR_PTR(err ?: -ENOMEM);
@@ -151,8 +151,10 @@ int ring_mmap(struct set *set, struct vm_area_struct *vma)
 	ring = set->rings[index] ?: ring_alloc(set, pages * PAGE_SIZE);
 	if (IS_ERR(ring))
 		return PTR_ERR(ring);
-	err = ring->size == pages * PAGE_SIZE ? remap_vmalloc_range(vma, ring->control, 0) :
-						-EINVAL;
+	err = ring->size == pages * PAGE_SIZE ? 0 : -EINVAL;
+	for (unsigned long at = 0; !err && at < PAGE_SIZE + ring->size; at += PAGE_SIZE)
+		err = vm_insert_page(vma, vma->vm_start + at,
+				     vmalloc_to_page((u8 *)ring->control + at));
 	if (!err)
 		smp_store_release(&set->rings[index], ring); /* pairs with ring_here() */
 	else if (!set->rings[index])
