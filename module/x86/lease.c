@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exclusive lease on the PMU: perf and we can't program it at once. */
 #include <linux/cpu.h>
-#include <linux/kernel_read_file.h>
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+#include <linux/pid_namespace.h>
 #include <asm/nmi.h>
 
 #include "x86/hardware.h"
@@ -33,20 +35,48 @@ bool lease_is_held(void)
 	return READ_ONCE(held);
 }
 
+#ifdef CONFIG_PERF_GUEST_MEDIATED_PMU
+/*
+ * From init's root, since the caller may have mounted anything there. The kernel's helper for that
+ * is for files that it loads, and IPE warns of any other.
+ */
+static bool parameter_is_on(const char *path)
+{
+	struct task_struct *init;
+	struct path root = {};
+	struct file *file;
+	char value = 0;
+
+	rcu_read_lock();
+	init = READ_ONCE(init_pid_ns.child_reaper);
+	task_lock(init);
+	if (init->fs)
+		get_fs_root(init->fs, &root);
+	task_unlock(init);
+	rcu_read_unlock();
+	if (!root.mnt)
+		return false;
+	file = file_open_root(&root, path, O_RDONLY, 0);
+	path_put(&root);
+	if (IS_ERR(file))
+		return false;
+	kernel_read(file, &value, 1, &(loff_t){ 0 });
+	fput(file);
+	return value == 'Y';
+}
+#else
+static bool parameter_is_on(const char *path)
+{
+	return false;
+}
+#endif
+
 /* KVM's mediated PMU hands the registers to guests, whoever has reserved them. */
 static bool kvm_mediates(void)
 {
-	const char *path = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL ?
-				   "/sys/module/kvm_intel/parameters/enable_mediated_pmu" :
-				   "/sys/module/kvm_amd/parameters/enable_mediated_pmu";
-	char value = 0;
-	void *buffer = &value;
-	size_t size;
-
-	/* From init's root: the caller may have mounted anything there. */
-	if (IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU))
-		kernel_read_file_from_path_initns(path, 0, &buffer, 1, &size, READING_UNKNOWN);
-	return value == 'Y';
+	return parameter_is_on(boot_cpu_data.x86_vendor == X86_VENDOR_INTEL ?
+				       "/sys/module/kvm_intel/parameters/enable_mediated_pmu" :
+				       "/sys/module/kvm_amd/parameters/enable_mediated_pmu");
 }
 
 static void let_perf_in(void)
