@@ -28,7 +28,7 @@ static int set_rate(const char *text, const struct kernel_param *parameter)
 	int err = set_limit(text, parameter);
 
 	if (!err)
-		timer_rate_changed();
+		timer_end_throttles();
 	return err;
 }
 

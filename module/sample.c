@@ -294,7 +294,7 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 	struct local_cpu *cpu = this_local_cpu();
 
 	/* The periods that pass from here on are counted when the next sample is taken. */
-	if (unlikely(!timer_take_budget(cpu))) {
+	if (unlikely(!timer_take_budget(cpu, sample->regs))) {
 		if (!unit->tally[event].throttling)
 			note_throttle(unit, event, true);
 		return;

@@ -12,6 +12,7 @@
 #include "ring.h"
 #include "sample.h"
 #include "thread.h"
+#include "timer.h"
 
 u32 set_new_epoch(void)
 {
@@ -260,6 +261,18 @@ static void detach_thread(struct local_cpu *cpu, struct unit *unit, void *unused
 }
 
 /* Also undoes a set that was only partly made. */
+/* Only such a set can hold up interrupts, and so earn a CPU a long throttle. */
+static bool samples_the_kernel(const struct set *set)
+{
+	unsigned int event;
+
+	for_each_bit(event, set->sampling & set->hardware) {
+		if (set->event[event].flags & PERFCTR_EVENT_KERNEL)
+			return true;
+	}
+	return false;
+}
+
 void set_destroy(struct set *set)
 {
 	struct unit *unit, *next;
@@ -276,6 +289,8 @@ void set_destroy(struct set *set)
 	hooks_put(set->hooks);
 	mutex_unlock(&sets_lock);
 	thread_tidy();
+	if (samples_the_kernel(set))
+		timer_end_throttles();
 
 	mappings_free(set);
 	irq_work_sync(&set->wake);

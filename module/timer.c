@@ -16,6 +16,10 @@
 #define MODE HRTIMER_MODE_ABS_PINNED_HARD
 #define MIN_GAP_NS 2000
 
+/* So many samples before an interrupt gets through are a storm. It earns a pause this much longer. */
+#define STORM_SAMPLES 16
+#define STORM_FACTOR 4
+
 static void fire_by(struct local_cpu *cpu, u64 time)
 {
 	if (cpu->online &&
@@ -107,7 +111,7 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-bool timer_budget_is_low(struct local_cpu *cpu)
+bool timer_budget_is_low(struct local_cpu *cpu, struct pt_regs *regs)
 {
 	int budget = cpu->budget;
 
@@ -115,15 +119,28 @@ bool timer_budget_is_low(struct local_cpu *cpu)
 		cpu->budget = 0;
 		WRITE_ONCE(cpu->pmu->throttled, true);
 	}
+	if (budget == BUDGET_BURST / 2)
+		WRITE_ONCE(cpu->asked_at, regs && !user_mode(regs) ? ktime_get_mono_fast_ns() : 0);
 	if (budget < 0 || budget == BUDGET_BURST / 2)
 		irq_work_queue(&cpu->refill);
 	return budget >= 0;
 }
 
+/* The time that earns one sample. Samples that held the refill up show how long each one takes. */
+static u64 sample_cost(struct local_cpu *cpu, u64 now)
+{
+	u64 cost = NSEC_PER_SEC / READ_ONCE(max_sample_rate), asked_at = READ_ONCE(cpu->asked_at);
+	int since = BUDGET_BURST / 2 - READ_ONCE(cpu->budget);
+
+	if (asked_at && asked_at < now && since >= STORM_SAMPLES)
+		cost = max(cost, div_u64(STORM_FACTOR * (now - asked_at), since));
+	return cost;
+}
+
 static void refill(struct irq_work *work)
 {
 	struct local_cpu *cpu = container_of(work, struct local_cpu, refill);
-	u64 now = ktime_get_mono_fast_ns(), cost = NSEC_PER_SEC / READ_ONCE(max_sample_rate);
+	u64 now = ktime_get_mono_fast_ns(), cost = sample_cost(cpu, now);
 
 	if (!READ_ONCE(cpu->pmu->throttled)) {
 		u64 earned = div64_u64(now - cpu->refilled_at, cost);
@@ -149,7 +166,7 @@ static void end_throttle_here(void *unused)
 		end_throttle(cpu, ktime_get_mono_fast_ns());
 }
 
-void timer_rate_changed(void)
+void timer_end_throttles(void)
 {
 	on_each_cpu(end_throttle_here, NULL, true);
 }

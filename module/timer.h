@@ -16,12 +16,12 @@
 /* Has the CPU's timer fire in time for a live unit's next rotation or clock sample. */
 void timer_serve(struct local_cpu *cpu, struct unit *unit);
 
-bool timer_budget_is_low(struct local_cpu *cpu);
+bool timer_budget_is_low(struct local_cpu *cpu, struct pt_regs *regs);
 
-/* In an NMI, or with interrupts off. False means that the CPU is throttled. */
-static __always_inline bool timer_take_budget(struct local_cpu *cpu)
+/* In an NMI, or with interrupts off; `regs` may be NULL. False means that the CPU is throttled. */
+static __always_inline bool timer_take_budget(struct local_cpu *cpu, struct pt_regs *regs)
 {
-	return likely(--cpu->budget > BUDGET_BURST / 2) || timer_budget_is_low(cpu);
+	return likely(--cpu->budget > BUDGET_BURST / 2) || timer_budget_is_low(cpu, regs);
 }
 
 /* The same, but false also where a refill would have to be asked for. It then takes nothing. */
@@ -33,8 +33,8 @@ static __always_inline bool timer_take_ample_budget(struct local_cpu *cpu)
 	return true;
 }
 
-/* Ends the throttles that were measured out at the old rate. */
-void timer_rate_changed(void);
+/* For when the rate or the set that they were measured out for is gone. */
+void timer_end_throttles(void);
 
 void timer_init_cpu(struct local_cpu *cpu);
 void timer_online(struct local_cpu *cpu);

@@ -73,6 +73,7 @@ struct local_cpu {
 	int budget; /* samples until the throttle; the NMI handler takes from it */
 	unsigned int software_budget; /* samples left to the current fault or tick */
 	u64 refilled_at, throttled_until;
+	u64 asked_at; /* for a refill, if by a sample that interrupted the kernel; else 0 */
 	struct irq_work refill;
 	bool online; /* the timer may be started */
 };

@@ -156,6 +156,36 @@ TEST_LOOP(the_least_period_in_kernel_mode_on_every_cpu_stalls_nothing, "cpu", 2)
 	ck_assert_uint_gt(sampler.nr_samples, 100);
 }
 
+/* The rate allows more samples than the CPU can take, as it may with a hypervisor's slow PMU. */
+TEST(samples_that_crowd_out_the_kernel_get_less_than_half_of_the_time, "icount")
+{
+	struct perfctr_event event = flagged(BOTH_MODES, USER_INSTRUCTIONS);
+	uint64_t first = 0, last = 0, throttled = 0;
+	struct sampler sampler;
+
+	need_pmu();
+	need_root();
+	pin_to_cpu(0);
+	set_setting("/sys/module/perfctr/parameters/max_sample_rate", "1000000");
+	event.period = least_period(event);
+	sampler = sampler_open(with_fields(BASIC_FIELDS | PERFCTR_SAMPLE_CALLCHAIN,
+					   raw_config(&event, 1)),
+			       16 * RING_PAGES);
+	raw_start(sampler.fd);
+	while (count_others(&sampler, PERF_RECORD_UNTHROTTLE) < 8)
+		sampler_drain(&sampler);
+	raw_stop(sampler.fd);
+
+	for (const struct record *at = sampler.other; at < sampler.other + sampler.nr_others;
+	     at++) {
+		if (at->header.type == PERF_RECORD_UNTHROTTLE)
+			throttled += at->time - last;
+		last = at->time;
+		first = first ?: last;
+	}
+	ck_assert_uint_gt(throttled, (last - first) / 2);
+}
+
 /* Over this range of periods, the next overflow falls on every part of the last one's handler. */
 TEST(sampling_goes_on_after_an_overflow_inside_the_handler, "cpu")
 {
@@ -165,8 +195,6 @@ TEST(sampling_goes_on_after_an_overflow_inside_the_handler, "cpu")
 		struct perfctr_event event = flagged(PERFCTR_EVENT_KERNEL, USER_INSTRUCTIONS);
 		struct sampler sampler = sampler_open(SAMPLING(every(period, event)), RING_PAGES);
 
-		/* Long enough for a throttle that the last round caused to end. */
-		usleep(20000);
 		sample_spin(&sampler, 300 * period);
 		ck_assert_uint_gt(sampler.nr_samples, 100);
 		sampler_close(&sampler);
