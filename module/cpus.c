@@ -61,26 +61,26 @@ void cpus_free(struct set *set)
 	free_cpumask_var(set->cpus);
 }
 
-struct call {
+struct cpu_call {
 	struct set *set;
 	unit_fn *fn;
 	void *arg;
 };
 
-static void call_here(void *data)
+static void call_on_this_cpu(void *data)
 {
-	struct call *call = data;
+	struct cpu_call *call = data;
 
 	call->fn(this_local_cpu(), call->set->cpu_units[smp_processor_id()], call->arg);
 }
 
 void cpus_call(struct set *set, unit_fn *fn, void *arg)
 {
-	struct call call = { set, fn, arg };
+	struct cpu_call call = { set, fn, arg };
 	unsigned int cpu;
 
 	cpus_read_lock();
-	on_each_cpu_mask(set->cpus, call_here, &call, true);
+	on_each_cpu_mask(set->cpus, call_on_this_cpu, &call, true);
 	if (!cpumask_subset(set->cpus, cpu_online_mask)) {
 		for_each_cpu(cpu, set->cpus) {
 			if (!cpu_online(cpu))

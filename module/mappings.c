@@ -75,7 +75,7 @@ static const char *name_of_anonymous(struct vm_area_struct *vma)
 }
 
 /* All but the trailer. `name` is for a mapping with no file. */
-static u64 *fill(u64 *record, const struct mapping *mapping, const char *name)
+static u64 *fill_record(u64 *record, const struct mapping *mapping, const char *name)
 {
 	u64 *end = record + HEAD_WORDS;
 
@@ -124,7 +124,7 @@ static void work_off(struct work_struct *work)
 	struct set *set = backlog->set;
 
 	while (take_next(backlog)) {
-		backlog->end = fill(backlog->record, &backlog->mapping, NULL);
+		backlog->end = fill_record(backlog->record, &backlog->mapping, NULL);
 		fput(backlog->mapping.file);
 		if (set->lone)
 			thread_call(set->lone, write_as_owner, backlog);
@@ -158,7 +158,8 @@ static void report(struct unit *unit, struct vm_area_struct *vma)
 		put_off(unit->set->backlog, &mapping);
 	else
 		record_finish(unit, record,
-			      fill(record, &mapping, mapping.file ? NULL : name_of_anonymous(vma)),
+			      fill_record(record, &mapping,
+					  mapping.file ? NULL : name_of_anonymous(vma)),
 			      PERF_RECORD_MMAP2, mapping.misc, 0);
 }
 

@@ -20,7 +20,7 @@ struct spares {
 };
 
 /* Only one caller adds at a time, so a place that was free stays free. */
-static int fill(struct spares *spares)
+static int stock_up(struct spares *spares)
 {
 	struct set *set = spares->set;
 
@@ -43,9 +43,9 @@ static int fill(struct spares *spares)
 	return 0;
 }
 
-static void refill(struct work_struct *work)
+static void restock(struct work_struct *work)
 {
-	fill(container_of(work, struct spares, refill));
+	stock_up(container_of(work, struct spares, refill));
 }
 
 int inherit_stock_spares(struct set *set)
@@ -56,8 +56,8 @@ int inherit_stock_spares(struct set *set)
 	if (!set->spares)
 		return -ENOMEM;
 	set->spares->set = set;
-	INIT_WORK(&set->spares->refill, refill);
-	return fill(set->spares);
+	INIT_WORK(&set->spares->refill, restock);
+	return stock_up(set->spares);
 }
 
 void inherit_free_spares(struct set *set)

@@ -13,7 +13,7 @@ static bool is_readable_when_live(const struct unit *unit)
 	       !set_is_multiplexed(set);
 }
 
-static enum perfctr_mode fill(struct local_cpu *cpu, struct unit *unit)
+static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 {
 	struct perfctr_state_counter *out = unit->state->counter;
 	const struct plan *plan = unit->hw.plan;
@@ -71,13 +71,13 @@ void state_write(struct local_cpu *cpu, struct unit *unit)
 	unit->state->stamp = (struct perfctr_stamp){ unit->epoch, unit->set->nr_events };
 	if (!cpu) {
 		pmu_forget(&unit->hw); /* or a start would leave the page as it is */
-		finish(unit, fill(NULL, unit));
+		finish(unit, fill_page(NULL, unit));
 		return;
 	}
 	unit->rdpmc_on = pmu_rdpmc_is_on();
 	do {
 		reloads = READ_ONCE(cpu->pmu->reloads);
-		finish(unit, fill(cpu, unit));
+		finish(unit, fill_page(cpu, unit));
 	} while (unlikely(reloads != READ_ONCE(cpu->pmu->reloads)));
 }
 

@@ -89,7 +89,7 @@ void thread_link(struct thread *thread, struct task_struct *task)
 	raw_spin_unlock(&threads_lock);
 }
 
-static void free_after_grace(struct rcu_head *rcu)
+static void free_thread_after_grace(struct rcu_head *rcu)
 {
 	kfree(container_of(rcu, struct thread, rcu));
 }
@@ -100,7 +100,7 @@ static void unlink_thread(struct thread *thread)
 	raw_spin_lock(&threads_lock);
 	hash_del_rcu(&thread->in_table);
 	raw_spin_unlock(&threads_lock);
-	call_rcu(&thread->rcu, free_after_grace);
+	call_rcu(&thread->rcu, free_thread_after_grace);
 }
 
 void thread_tidy(void)

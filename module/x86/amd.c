@@ -4,15 +4,15 @@
 
 #include "x86/hardware.h"
 
-#define LEAF_PERFMON 0x80000022
+#define LEAF_AMD_PERFMON 0x80000022
 #define MSR_GLOBAL_CTRL 0xc0000301
 #define MSR_GLOBAL_STATUS_CLEAR 0xc0000302
 
 static bool has_perfmon_v2(void)
 {
 	return boot_cpu_has(X86_FEATURE_PERFCTR_CORE) &&
-	       boot_cpu_data.extended_cpuid_level >= LEAF_PERFMON &&
-	       cpuid_eax(LEAF_PERFMON) & BIT(0);
+	       boot_cpu_data.extended_cpuid_level >= LEAF_AMD_PERFMON &&
+	       cpuid_eax(LEAF_AMD_PERFMON) & BIT(0);
 }
 
 static enum perfctr_reason amd_detect(void)
@@ -48,7 +48,7 @@ static void amd_describe_core(struct core_desc *core)
 	unsigned int counters = pmu.stride == 2 ? 6 : 4;
 
 	if (has_perfmon_v2())
-		counters = cpuid_ebx(LEAF_PERFMON) & 0xf;
+		counters = cpuid_ebx(LEAF_AMD_PERFMON) & 0xf;
 	core->pmu.version = has_perfmon_v2() ? 2 : 1;
 	core->pmu.slots = BIT_ULL(counters) - 1;
 	core->general_width = 48;

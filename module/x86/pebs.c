@@ -144,7 +144,7 @@ static void enable_slots(struct pmu_cpu *pc, u64 slots, bool on)
 }
 
 /* What the CPU loads into the counter after its next record. */
-static void set_reset(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot)
+static void set_pebs_reset(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot)
 {
 	const struct plan_counter *counter = pc->owner[slot].counter;
 	struct pmu_context *context = pc->owner[slot].context;
@@ -281,7 +281,7 @@ static void drain(struct pmu_cpu *pc, struct pebs_cpu *pebs, struct pt_regs *reg
 	}
 	WRITE_ONCE(header->index, header->base);
 	for_each_bit(slot, pebs->slots)
-		set_reset(pc, pebs, slot);
+		set_pebs_reset(pc, pebs, slot);
 
 	/* By Intel's manual the maximum is one byte further, so the last place may stay empty. */
 	if (end + size >= header->maximum)
@@ -369,7 +369,7 @@ void pebs_start(struct pmu_cpu *pc, struct pmu_context *context)
 	if (pebs->slots)
 		drain_outside_nmi(pc, pebs);
 	for_each_bit(slot, plan->pebs_slots) {
-		set_reset(pc, pebs, slot);
+		set_pebs_reset(pc, pebs, slot);
 		if (pc->owner[slot].counter->select & SELECT_KERNEL)
 			pebs->kernel |= BIT_ULL(slot);
 	}

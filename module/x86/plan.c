@@ -37,7 +37,7 @@ u64 pmu_max_precise_period(void)
 	return pmu.max_period;
 }
 
-static bool refuse(struct planner *p, enum perfctr_reason reason, int event, int detail)
+static bool reject(struct planner *p, enum perfctr_reason reason, int event, int detail)
 {
 	*p->refusal = (struct perfctr_refusal){ reason, event, detail };
 	return false;
@@ -53,11 +53,11 @@ static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 	reason = events_resolve(&p->core[type], event->type, &event->code[event->cores ? type : 0],
 				precise, hw);
 	if (reason == PERFCTR_NO_PEBS && pmu.pebs_format > 6)
-		return refuse(p, PERFCTR_PEBS_FORMAT, index, pmu.pebs_format);
+		return reject(p, PERFCTR_PEBS_FORMAT, index, pmu.pebs_format);
 	if (reason)
-		return refuse(p, reason, index, type);
+		return reject(p, reason, index, type);
 	if (hw->extra_regs & lease_faulty_extra_regs())
-		return refuse(p, PERFCTR_FAULTY_PMU, index, type);
+		return reject(p, PERFCTR_FAULTY_PMU, index, type);
 	p->counted[type] |= BIT_ULL(index);
 	return true;
 }
@@ -70,7 +70,7 @@ static bool resolve(struct planner *p)
 		u32 cores = p->request->events[index].cores;
 
 		if (cores && !(cores & p->core_types))
-			return refuse(p, PERFCTR_UNSUPPORTED_EVENT, index, __ffs(p->core_types));
+			return reject(p, PERFCTR_UNSUPPORTED_EVENT, index, __ffs(p->core_types));
 		for_each_bit(type, cores ? cores & p->core_types : p->core_types) {
 			if (!resolve_on(p, index, type))
 				return false;
@@ -113,7 +113,7 @@ static bool place(struct planner *p, u64 events, unsigned int type)
 		return true;
 	reason = assign(p, type, &failed);
 	if (reason)
-		return refuse(p, reason,
+		return reject(p, reason,
 			      p->event[failed] == COMPANION ? needs_aux : p->event[failed], 0);
 	return true;
 }

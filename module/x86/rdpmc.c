@@ -27,7 +27,7 @@ struct switcher {
 };
 
 static DEFINE_PER_CPU(struct switcher, switchers);
-static DEFINE_PER_CPU(struct task_struct *, threads);
+static DEFINE_PER_CPU(struct task_struct *, switcher_tasks);
 static DECLARE_WAIT_QUEUE_HEAD(served);
 
 void marks_may_exist(void)
@@ -103,7 +103,7 @@ static void serve(unsigned int cpu)
 static void request_switch(unsigned int cpu)
 {
 	atomic_inc(&per_cpu(switchers, cpu).requested);
-	wake_up_process(per_cpu(threads, cpu));
+	wake_up_process(per_cpu(switcher_tasks, cpu));
 }
 
 /* Under cpus_read_lock(). Returns a CPU whose thread never got to run, or -1. */
@@ -161,11 +161,11 @@ void pmu_rdpmc_put(struct mm_struct *mm)
 
 static void raise_priority(unsigned int cpu)
 {
-	sched_set_top_priority(per_cpu(threads, cpu));
+	sched_set_top_priority(per_cpu(switcher_tasks, cpu));
 }
 
 static struct smp_hotplug_thread switcher_threads = {
-	.store = &threads,
+	.store = &switcher_tasks,
 	.thread_should_run = has_request,
 	.thread_fn = serve,
 	.create = raise_priority,
