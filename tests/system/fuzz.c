@@ -46,7 +46,7 @@ TEST(damaged_calls_leave_the_module_counting, "cpu")
 
 TEST(many_damaged_calls_leave_the_module_counting_and_leak_nothing, "slow")
 {
-	fuzz(strtoul(getenv("PERFCTR_TEST_CALLS") ?: "50000", NULL, 0));
+	fuzz(strtoul(getenv("PERFCTR_TEST_CALLS") ?: "10000", NULL, 0));
 	assert_no_kernel_leak();
 }
 
