@@ -319,7 +319,7 @@ TEST(the_least_period_is_throttled, "cpu")
 	struct sampler sampler;
 
 	need_every_load();
-	lower_sample_rate();
+	set_sample_rate(LOW_SAMPLE_RATE);
 	sampler = sampler_open(MEMORY_SAMPLING(memory_event(PERFCTR_MEM_LOADS, 3, 128)), 1);
 	raw_start(sampler.fd);
 	load(area, PAGE, 20000000);

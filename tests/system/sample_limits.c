@@ -83,7 +83,7 @@ TEST(the_least_period_is_throttled_and_the_count_stays_exact, "cpu")
 	int least;
 
 	need_pmu();
-	lower_sample_rate();
+	set_sample_rate(LOW_SAMPLE_RATE);
 	least = least_period(USER_INSTRUCTIONS);
 	sampler = sampler_open(SAMPLING(every(least, USER_INSTRUCTIONS)), 16 * RING_PAGES);
 	start = clock_ns(CLOCK_MONOTONIC);
@@ -166,7 +166,7 @@ TEST(samples_that_crowd_out_the_kernel_get_less_than_half_of_the_time, "icount")
 	need_pmu();
 	need_root();
 	pin_to_cpu(0);
-	set_setting("/sys/module/perfctr/parameters/max_sample_rate", "1000000");
+	set_sample_rate(TOP_SAMPLE_RATE);
 	event.period = least_period(event);
 	sampler = sampler_open(with_fields(BASIC_FIELDS | PERFCTR_SAMPLE_CALLCHAIN,
 					   raw_config(&event, 1)),

@@ -260,11 +260,10 @@ void release_child(pid_t child)
 	ck_assert_int_eq(wait_status(child), 0);
 }
 
-void lower_sample_rate(void)
+void set_sample_rate(unsigned int rate)
 {
 	need_root();
-	set_setting("/sys/module/perfctr/parameters/max_sample_rate",
-		    format("%d", LOW_SAMPLE_RATE));
+	set_setting("/sys/module/perfctr/parameters/max_sample_rate", format("%u", rate));
 }
 
 struct perfctr_event memory_event(enum perfctr_memory event, uint64_t ldlat, uint64_t period)

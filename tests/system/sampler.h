@@ -83,9 +83,10 @@ void spin_for_ms(unsigned int cpu_time);
 pid_t fork_waiting(void (*work)(void));
 void release_child(pid_t child); /* also reaps it */
 
-/* An emulated CPU is too slow to reach the module's own limit. Needs root. */
+/* An emulated CPU may be too slow to reach the module's own limit, and a real one too fast. */
 #define LOW_SAMPLE_RATE 2000
-void lower_sample_rate(void);
+#define TOP_SAMPLE_RATE 1000000
+void set_sample_rate(unsigned int rate); /* needs root */
 
 /* Skips the test unless this CPU can sample the event with PEBS. */
 void need_pebs(enum perfctr_memory event);

@@ -39,6 +39,7 @@ TEST(an_armed_counter_neither_takes_records_nor_loses_its_own, "cpu")
 
 	need_pebs(PERFCTR_MEM_LOADS);
 	need_rig("counts on a loop's exact stores");
+	set_sample_rate(TOP_SAMPLE_RATE);
 	sampler = sampler_open(SAMPLING(precise(1000, USER_BRANCHES),
 					precise(period,
 						user_raw(pebs_format() == 1 ? 0x020b : 0x82d0))),
