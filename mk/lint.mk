@@ -58,8 +58,8 @@ lint-user:
 # Two files' variables of one name and type would silently be one variable in module/build.c.
 lint-module:
 	@echo '  LINT    module: file-scope names'
-	@! grep -hE '^static (DEFINE_PER_CPU\(|[^(=]*;)' module/*.c module/x86/*.c | \
-		sed 's/;.*/,/; s/\[[^]]*\]\| __[a-z_]*\|)//g' | grep -oE '\w+,' | sort | uniq -d | \
+	@! grep -hE '^static (DEFINE_PER_CPU\(|[^(=]*[;=])' module/*.c module/x86/*.c | \
+		sed 's/\(;\| =\).*/,/; s/\[[^]]*\]\| __[a-z_]*\|)//g' | grep -oE '\w+,' | sort | uniq -d | \
 		sed 's/,/ is defined twice/' | grep .
 	@echo '  LINT    module: W=1, -Werror, sparse'
 	@$(MAKE) -s module BUILD=build/lint KERNEL=$(LINT_KERNEL) WERROR=1 W=1 C=2 CF=-Wsparse-error

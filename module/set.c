@@ -260,7 +260,6 @@ static void detach_thread(struct local_cpu *cpu, struct unit *unit, void *unused
 	set_unit_exited(unit);
 }
 
-/* Also undoes a set that was only partly made. */
 /* Only such a set can hold up interrupts, and so earn a CPU a long throttle. */
 static bool samples_the_kernel(const struct set *set)
 {
@@ -273,6 +272,7 @@ static bool samples_the_kernel(const struct set *set)
 	return false;
 }
 
+/* Also undoes a set that was only partly made. */
 void set_destroy(struct set *set)
 {
 	struct unit *unit, *next;
@@ -289,7 +289,7 @@ void set_destroy(struct set *set)
 	hooks_put(set->hooks);
 	mutex_unlock(&sets_lock);
 	thread_tidy();
-	if (samples_the_kernel(set))
+	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
 		timer_end_throttles();
 
 	mappings_free(set);

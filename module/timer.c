@@ -16,9 +16,13 @@
 #define MODE HRTIMER_MODE_ABS_PINNED_HARD
 #define MIN_GAP_NS 2000
 
-/* So many samples before an interrupt gets through are a storm. It earns a pause this much longer. */
+/*
+ * So many samples before an interrupt gets through are a storm, and earn a pause a few times as
+ * long. The pause has a limit, since any long spell with interrupts off looks the same.
+ */
 #define STORM_SAMPLES 16
 #define STORM_FACTOR 4
+#define MAX_STORM_COST (100 * NSEC_PER_MSEC / BUDGET_BURST)
 
 static void fire_by(struct local_cpu *cpu, u64 time)
 {
@@ -129,12 +133,12 @@ bool timer_budget_is_low(struct local_cpu *cpu, struct pt_regs *regs)
 /* The time that earns one sample. Samples that held the refill up show how long each one takes. */
 static u64 sample_cost(struct local_cpu *cpu, u64 now)
 {
-	u64 cost = NSEC_PER_SEC / READ_ONCE(max_sample_rate), asked_at = READ_ONCE(cpu->asked_at);
+	u64 asked_at = xchg(&cpu->asked_at, 0), storm = 0;
 	int since = BUDGET_BURST / 2 - READ_ONCE(cpu->budget);
 
 	if (asked_at && asked_at < now && since >= STORM_SAMPLES)
-		cost = max(cost, div_u64(STORM_FACTOR * (now - asked_at), since));
-	return cost;
+		storm = min_t(u64, STORM_FACTOR * (now - asked_at) / since, MAX_STORM_COST);
+	return max_t(u64, storm, NSEC_PER_SEC / READ_ONCE(max_sample_rate));
 }
 
 static void refill(struct irq_work *work)

@@ -126,6 +126,22 @@ TEST(a_new_rate_ends_the_throttle, "")
 	assert_between(totals(&sampler, 0).samples, 99, 100);
 }
 
+TEST(a_refused_request_for_kernel_samples_does_not_end_the_throttle, "")
+{
+	struct sampler sampler;
+
+	need_pmu();
+	pin_to_cpu(0);
+	set_sample_rate(1);
+	sampler = sampler_open(SAMPLING(INSTRUCTIONS), RING_PAGES);
+	raw_count_loop(sampler.fd, 1000 * PERIOD);
+	become_member();
+	assert_refused(SAMPLING(flagged(BOTH_MODES, INSTRUCTIONS)), EACCES, PERFCTR_KERNEL_DENIED);
+	raw_reset(sampler.fd);
+	raw_count_loop(sampler.fd, 100 * PERIOD);
+	ck_assert_uint_eq(totals(&sampler, 0).samples, 0);
+}
+
 TEST(a_burst_that_nearly_spent_the_budget_is_forgotten, "")
 {
 	struct sampler sampler = after_a_throttle("200");
