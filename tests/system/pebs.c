@@ -10,6 +10,7 @@
 
 #include <perfctr.h>
 
+#include "probes.h"
 #include "sampler.h"
 
 #define MEMORY_FIELDS (PERFCTR_SAMPLE_ADDR | PERFCTR_SAMPLE_WEIGHT | PERFCTR_SAMPLE_DATA_SRC)
@@ -151,6 +152,21 @@ TEST(loads_stores_and_an_ordinary_event_sample_side_by_side, "cpu")
 	ck_assert_uint_eq(samples_of_event(&sampler, 2), 20);
 	assert_between(samples_in(&sampler, written, PAGE, gettid()), 19, 20);
 	assert_accounted(&sampler, 1, PERIOD);
+}
+
+/* In PEBS_ENABLE, the first counter's latency bit lies where later CPUs have the fixed counter's. */
+TEST(a_fixed_counter_samples_beside_loads_on_the_first_counter, "")
+{
+	struct sampler sampler;
+
+	need_every_load();
+	if (raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format != 3 || general_counters() != 4)
+		skip("needs four counters that can all sample loads");
+	sampler = sampler_open(MEMORY_SAMPLING(every(PERIOD, USER_INSTRUCTIONS), LOADS, LOADS,
+					       LOADS, LOADS),
+			       RING_PAGES);
+	sample_spin(&sampler, 10 * PERIOD);
+	assert_between(samples_of_event(&sampler, 0), 10, 11);
 }
 
 TEST(precise_gives_the_very_instruction_of_another_event, "cpu")

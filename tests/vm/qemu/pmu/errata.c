@@ -14,8 +14,11 @@ static bool is_enabled(const struct pmu *pmu, int counter)
 	return pmu->regs.fixed_ctrl >> 4 * (counter - PMU_FIXED) & (FIXED_KERNEL | FIXED_USER);
 }
 
+/* Before adaptive PEBS, the upper half of PEBS_ENABLE is for load latency. */
 static bool runs_with_pebs(const struct pmu *pmu, int counter)
 {
+	if (counter >= PMU_FIXED && !pmu_adaptive(pmu))
+		return false;
 	return pmu->regs.pebs_enable & pmu->regs.global_ctrl & BIT(counter);
 }
 
