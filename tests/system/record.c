@@ -87,7 +87,8 @@ TEST(symbols_resolve_in_the_kernel_and_its_modules, "")
 
 	need_pmu();
 	need_root();
-	RECORD("-e", "instructions:k", "-c", "10007", "-g", HOTSPOTS, "syscalls", "20000");
+	/* With a period shorter than the handler, every sample of a burst would hit one place. */
+	RECORD("-e", "instructions:k", "-c", "50021", "-g", HOTSPOTS, "syscalls", "60000");
 	script = PERF("script", "--show-mmap-events", "-F", "ip,sym,dso");
 	ck_assert_uint_gt(count_lines(script, "_sys_getppid.* \\(.*(kallsyms|vmlinux)"), 10);
 	ck_assert_uint_gt(count_lines(script, "getppid.* \\(.*libc"), 100);
