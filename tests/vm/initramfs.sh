@@ -123,7 +123,7 @@ add_job()
 		prefix+=(/usr/bin/setpriv --reuid "$tester_id" --regid "$tester_id" --init-groups)
 
 	{
-		for name in boot_modules directory interactive load_module merge_output; do
+		for name in boot_modules directory interactive load_module merge_output suspend; do
 			echo "$name=$(quote "${!name}")"
 		done
 		echo "set -- $(quote "${prefix[@]}" /usr/bin/env -i "${variables[@]}" "${command[@]}")"
