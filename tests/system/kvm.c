@@ -54,10 +54,10 @@ static void need_unused_svm(void)
 		skip("needs AMD's SVM");
 	if (!access("/sys/module/kvm_amd", F_OK))
 		skip("kvm_amd is loaded already");
+	if (strstr(read_file("/proc/version"), " PREEMPT_RT ") &&
+	    !strstr(read_file("/proc/cpuinfo"), " constant_tsc"))
+		skip("with PREEMPT_RT, KVM needs a constant TSC");
 	undo_with("modprobe -r kvm_amd");
-	if (RUN("modprobe", "kvm_amd").status)
-		skip("kvm_amd does not load; with PREEMPT_RT it needs a constant TSC");
-	RUN_OK("modprobe", "-r", "kvm_amd");
 }
 
 TEST(counts_stay_exact_while_svm_is_switched_on_and_off, "kvm")
