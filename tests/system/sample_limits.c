@@ -100,52 +100,45 @@ TEST(the_least_period_is_throttled_and_the_count_stays_exact, "cpu")
 	ck_assert_uint_gt(count_others(&sampler, PERF_RECORD_UNTHROTTLE), 0);
 }
 
-/* Leaves this CPU with a whole budget, and the sampler with no samples. */
-static struct sampler after_a_throttle(const char *new_rate)
+/* Leaves this CPU with its budget spent, and the sampler with no samples. */
+static struct sampler throttled_sampler(void)
 {
-	const char *rate = "/sys/module/perfctr/parameters/max_sample_rate";
 	struct sampler sampler;
 
 	need_pmu();
-	need_root();
 	pin_to_cpu(0);
-	set_setting(rate, "1"); /* a throttle then lasts for minutes */
+	set_sample_rate(1); /* a throttle then lasts for minutes */
 	sampler = sampler_open(SAMPLING(every(PERIOD, USER_INSTRUCTIONS)), RING_PAGES);
 	raw_count_loop(sampler.fd, 1000 * PERIOD);
 	ck_assert_uint_lt(totals(&sampler, 0).samples, 500);
-	set_setting(rate, new_rate);
 	raw_reset(sampler.fd);
 	return sampler;
 }
 
 TEST(a_new_rate_ends_the_throttle, "")
 {
-	struct sampler sampler = after_a_throttle("50000");
+	struct sampler sampler = throttled_sampler();
 
+	set_sample_rate(50000);
 	raw_count_loop(sampler.fd, 100 * PERIOD);
 	assert_between(totals(&sampler, 0).samples, 99, 100);
 }
 
 TEST(a_refused_request_for_kernel_samples_does_not_end_the_throttle, "")
 {
-	struct sampler sampler;
+	struct sampler sampler = throttled_sampler();
 
-	need_pmu();
-	pin_to_cpu(0);
-	set_sample_rate(1);
-	sampler = sampler_open(SAMPLING(INSTRUCTIONS), RING_PAGES);
-	raw_count_loop(sampler.fd, 1000 * PERIOD);
 	become_member();
 	assert_refused(SAMPLING(flagged(BOTH_MODES, INSTRUCTIONS)), EACCES, PERFCTR_KERNEL_DENIED);
-	raw_reset(sampler.fd);
 	raw_count_loop(sampler.fd, 100 * PERIOD);
 	ck_assert_uint_eq(totals(&sampler, 0).samples, 0);
 }
 
 TEST(a_burst_that_nearly_spent_the_budget_is_forgotten, "")
 {
-	struct sampler sampler = after_a_throttle("200");
+	struct sampler sampler = throttled_sampler();
 
+	set_sample_rate(200);
 	raw_count_loop(sampler.fd, 240 * PERIOD);
 	sleep(2); /* 256 samples at that rate, and some more */
 	raw_count_loop(sampler.fd, 200 * PERIOD);
