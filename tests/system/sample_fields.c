@@ -165,7 +165,7 @@ static struct perfctr_event source(int which, uint32_t modes, uint64_t instructi
 TEST_LOOP(a_kernel_sample_has_the_kernel_frames_and_then_the_user_frames, "cpu", 2)
 {
 	struct sampler sampler;
-	size_t whole = 0;
+	size_t whole = 0, deep = 0;
 
 	need_root();
 	sampler = sampler_open(WITH_CHAINS(source(_i, PERFCTR_EVENT_KERNEL, 50021)),
@@ -184,11 +184,13 @@ TEST_LOOP(a_kernel_sample_has_the_kernel_frames_and_then_the_user_frames, "cpu",
 				     sample->frames[1]);
 		while (n < sample->nr_frames && sample->frames[n] != PERF_CONTEXT_USER)
 			n++;
-		whole += n >= 4 && n + 1 < sample->nr_frames &&
-			 sample->frames[n + 1] < KERNEL_SPACE;
+		whole += n + 1 < sample->nr_frames && sample->frames[n + 1] < KERNEL_SPACE;
+		deep += n >= 4;
 	}
 	ck_assert_uint_ge(sampler.nr_samples, 50);
-	ck_assert_uint_ge(whole, sampler.nr_samples / 2);
+	ck_assert_uint_ge(whole, sampler.nr_samples * 9 / 10);
+	/* A timer that expires in the entry code fires in do_syscall_64(), two frames deep. */
+	ck_assert_uint_ge(deep, sampler.nr_samples / 5);
 }
 
 /* An overflow just before a system call interrupts the kernel: a short period meets many. */
