@@ -53,7 +53,7 @@ lint-user:
 	@$(MAKE) -s user BUILD=build/lint WERROR=1
 	@$(MAKE) -s user BUILD=build/lint/no-libpfm WERROR=1 LIBPFM=0
 	@echo $(USER_SRCS) | CHECK=sparse xargs -r -n 1 cgcc -no-compile $(SPARSE_FLAGS) \
-		$(BASE_CPPFLAGS) -std=gnu11 -Imodule/x86/events $(JSON_CFLAGS)
+		$(BASE_CPPFLAGS) -std=gnu11 -Imodule/x86/events -Itools $(JSON_CFLAGS)
 
 # Two files' variables of one name and type would silently be one variable in module/build.c.
 lint-module:

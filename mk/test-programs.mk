@@ -4,7 +4,7 @@
 
 HARNESS_SRCS := $(wildcard tests/harness/*.c)
 UNIT_SRCS := $(wildcard tests/unit/*.c)
-SYSTEM_SRCS := $(wildcard tests/system/*.c)
+SYSTEM_SRCS := $(wildcard tests/system/*.c tests/system/*/*.c)
 BENCH_SRCS := $(wildcard tests/bench/*.c)
 TEST_OBJS := $(call objects,$(HARNESS_SRCS) $(UNIT_SRCS) $(SYSTEM_SRCS) $(BENCH_SRCS))
 
@@ -21,7 +21,8 @@ WORKLOAD_CFLAGS := -D_GNU_SOURCE $(BASE_CFLAGS) -O1 -g -fno-omit-frame-pointer -
 workloads: $(WORKLOADS)
 test-programs: user workloads $(addprefix $(BUILD)/tests/,unit system bench) ## build the tests; run nothing
 
-$(TEST_OBJS): PART_CFLAGS = -Itests/harness -Itests/workloads -Imodule/x86/events $(JSON_CFLAGS)
+$(TEST_OBJS): PART_CFLAGS = -Itests/harness -Itests/system -Itests/workloads -Imodule/x86/events \
+	$(JSON_CFLAGS)
 
 $(BUILD)/tests/unit: $(call objects,$(UNIT_SRCS) $(HARNESS_SRCS)) $(INTERNAL_LIB)
 	$(call say,LD) $(LINK) $^ $(PFM_LIBS) $(CHECK_LIBS) $(JSON_LIBS) -lm -ldl

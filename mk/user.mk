@@ -4,8 +4,8 @@
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-LIB_SRCS := $(wildcard lib/*.c module/x86/events/*.c)
-TOOL_SRCS := $(wildcard tools/*.c)
+LIB_SRCS := $(wildcard lib/*.c lib/*/*.c module/x86/events/*.c)
+TOOL_SRCS := $(wildcard tools/*.c tools/*/*.c)
 EXAMPLE_SRCS := $(wildcard examples/*.c)
 USER_SRCS := $(LIB_SRCS) $(TOOL_SRCS) $(EXAMPLE_SRCS)
 
@@ -22,7 +22,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@
 user: $(SHARED_LIB) $(STATIC_LIB) $(TOOL) $(EXAMPLES) ## the library, the command and the examples
 
 $(call objects,$(LIB_SRCS)): PART_CFLAGS = -fPIC -fvisibility=hidden -Imodule/x86/events
-$(call objects,$(TOOL_SRCS)): PART_CFLAGS = $(JSON_CFLAGS)
+$(call objects,$(TOOL_SRCS)): PART_CFLAGS = -Itools $(JSON_CFLAGS)
 $(call objects,$(USER_SRCS)): BASE_CFLAGS += $(WARNINGS)
 
 $(BUILD)/obj/%.o: %.c $(FLAGS_FILE)
