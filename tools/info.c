@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* perfctr info: this machine's counters, and whatever is in the way of using them. */
-#include <getopt.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -240,7 +239,7 @@ int cmd_info(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
 	struct perfctr_info info = { .size = sizeof(info), .flags = PERFCTR_INFO_PROBE };
-	int option = getopt_long(argc, argv, "h", options, NULL);
+	int option = next_option(argc, argv, "h", options, NULL);
 	struct perfctr_error error;
 
 	if (option == 'h') {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* perfctr list: the events that have names, on this CPU or on any type of CPU. */
 #include <fnmatch.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -346,7 +345,7 @@ int cmd_list(int argc, char **argv)
 	bool json = false, types = false;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
+	while ((option = next_option(argc, argv, "jh", options, NULL)) != -1) {
 		switch (option) {
 		case 'c':
 			cpu_type = optarg;

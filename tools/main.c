@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The perfctr command: finds the subcommand and runs it. */
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tool.h"
 
@@ -47,9 +50,54 @@ static bool is_word(const char *arg, const char *letter, const char *option)
 	return !strcmp(arg, letter) || !strcmp(arg, option) || !strcmp(arg, option + strlen("--"));
 }
 
+/*
+ * A file that we open would take the number of a closed standard stream, and receive our messages.
+ * The placeholder can't be read or written, and exec closes it, so a command finds the stream closed.
+ */
+static void reserve_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0)
+			die_errno("cannot reserve descriptor %d", fd);
+}
+
+static volatile sig_atomic_t pipe_broke;
+
+static void note_failed_write(int number)
+{
+	if (number == SIGPIPE)
+		pipe_broke = true;
+}
+
+/*
+ * Makes a write fail where it would have killed us with this signal. A handler does that better
+ * than SIG_IGN, because exec resets it: a command starts with the setting that we started with.
+ */
+static void survive_failed_writes(int number)
+{
+	if (signal(number, note_failed_write) == SIG_IGN)
+		signal(number, SIG_IGN);
+}
+
+static void finish_stdout(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return;
+	/* `perfctr list | head` ends without a message, as any filter does. */
+	if (pipe_broke) {
+		signal(SIGPIPE, SIG_DFL);
+		raise(SIGPIPE);
+	}
+	die_errno("cannot write the output");
+}
+
 int main(int argc, char **argv)
 {
 	int status = 0;
+
+	reserve_closed_streams();
+	survive_failed_writes(SIGPIPE);
+	survive_failed_writes(SIGXFSZ);
 
 	if (argc < 2) {
 		usage(stderr);
@@ -64,7 +112,6 @@ int main(int argc, char **argv)
 	else
 		usage(stdout);
 
-	if (fflush(stdout) || ferror(stdout))
-		die_errno("cannot write the output");
+	finish_stdout();
 	return status;
 }

@@ -163,7 +163,7 @@ void stat_parse_options(struct stat_options *options, int argc, char **argv)
 		.lists = must(calloc(argc, sizeof(*options->lists))),
 		.repeats = 1,
 	};
-	while ((option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1)
+	while ((option = next_option(argc, argv, short_options, long_options, NULL)) != -1)
 		if (!take_option(options, option))
 			bad_usage(argv[0]);
 	target_finish(&options->target, argv + optind);

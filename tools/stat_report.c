@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Turns a sheet of results into lines, in perf's order, for one of the formats to print. */
+#include <errno.h>
+
 #include "stat.h"
 
 static void (*const print_line[])(const struct report *report, const struct line *line) = {
@@ -83,6 +85,6 @@ void report_print(const struct report *report)
 	if (format == FORMAT_TABLE)
 		table_end(report);
 
-	if (fflush(report->out) || ferror(report->out))
+	if ((fflush(report->out) || ferror(report->out)) && errno != EPIPE && errno != EBADF)
 		die_errno("cannot write to %s", report->options->output ?: "standard error");
 }

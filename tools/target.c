@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The flags that say what to count. */
+#include <errno.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,9 +23,30 @@ static void set_kind(struct target *target, enum perfctr_target kind)
 	target->kind = kind;
 }
 
+/* The process that a thread belongs to. An unknown id is returned as it is, to be refused later. */
+static pid_t process_of(pid_t thread)
+{
+	char path[32], line[128];
+	pid_t process = thread;
+	FILE *status;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", thread);
+	status = fopen(path, "re");
+	if (!status)
+		return thread;
+	while (fgets(line, sizeof(line), status) && sscanf(line, "Tgid: %d", &process) != 1)
+		continue;
+	fclose(status);
+
+	/* /proc may show another pid namespace than ours, so the kernel confirms the answer. */
+	return tgkill(process, thread, 0) && errno != EPERM ? thread : process;
+}
+
 static void add_id(struct target *target, pid_t id)
 {
-	/* An id that is named twice must not count twice. */
+	/* After -p, any thread stands for its whole process. Nothing may be counted twice. */
+	if (target->kind == PERFCTR_TARGET_PROCESS)
+		id = process_of(id);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		if (target->ids[i] == id)
 			return;

@@ -3,15 +3,13 @@
 #ifndef TARGET_H
 #define TARGET_H
 
-#include <getopt.h>
-
 #include "tool.h"
 
 /* Start it zeroed. */
 struct target {
 	enum perfctr_target kind; /* PERFCTR_TARGET_SELF stands for the command */
 	char *cpus;		  /* NULL is every CPU */
-	pid_t *ids;
+	pid_t *ids;		  /* each process or thread once */
 	unsigned int nr_ids;
 	bool no_inherit;
 	char **command; /* or NULL; beside another target it only says how long to count */

@@ -11,6 +11,45 @@
 
 #define SPACES " \t\r\n"
 
+/* perf's flags that begin as one of ours does, and mean something else. getopt refuses the rest. */
+static const struct {
+	const char *ours, *perfs;
+} lookalikes[] = {
+	{ "per-core-type", "per-core" },
+};
+
+/* `word` is a long option as it was typed, which getopt has matched with `option`. */
+static const char *perf_flag_meant(const char *word, const struct option *option)
+{
+	const char *name = word + strlen("--");
+
+	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
+		if (!strcmp(option->name, lookalikes[i].ours) &&
+		    !strncmp(name, lookalikes[i].perfs, strcspn(name, "=")))
+			return lookalikes[i].perfs;
+	return NULL;
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+		int *index)
+{
+	int found = -1, option = getopt_long(argc, argv, letters, options, &found);
+	const char *word, *meant;
+
+	if (found < 0)
+		return option;
+	if (index)
+		*index = found;
+
+	word = argv[optarg == argv[optind - 1] ? optind - 2 : optind - 1];
+	meant = perf_flag_meant(word, &options[found]);
+	if (!meant)
+		return option;
+	fprintf(stderr, "%s: option '%s' is not supported: perf's --%s is not our --%s\n", argv[0],
+		word, meant, options[found].name);
+	return '?';
+}
+
 void bad_usage(const char *command)
 {
 	fprintf(stderr, "See '%s --help'.\n", command);

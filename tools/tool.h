@@ -4,6 +4,7 @@
 #define TOOL_H
 
 #include <err.h>
+#include <getopt.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,6 +28,13 @@ int cmd_list(int argc, char **argv);
 int cmd_mem(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
+
+/*
+ * getopt_long() for every subcommand. It also refuses, with a message and the result '?', a flag
+ * of perf's that getopt would take for an abbreviation of ours. `index` may be NULL.
+ */
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+		int *index);
 
 /* Follows getopt's own complaint: points to the help of `command`, as in argv[0], and exits. */
 _Noreturn void bad_usage(const char *command);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the command says to a wrong command line, which needs no module. */
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "harness.h"
@@ -77,4 +79,52 @@ TEST(the_manuals_cover_every_option_in_the_help, "")
 	ck_assert_str_eq(RUN_OK("sh", "-c", script, tool_path(), build_path("../docs/command.md"))
 				 .out,
 			 "");
+}
+
+/* The flags of perf 6.12 and later that perfctr lacks. */
+static const struct {
+	const char *subcommand, *flags;
+} perfs_alone[] = {
+	{ "stat",
+	  "--per-core --per-cor --per-cache --per-cluster --per-die --per-node --per-socket --pre --post --percore-show-thread --pfm-events --metrics --metric-only --metric-no-group --td-level --table --transaction --timeout --interval-count --interval-clear --inherit --iostat --all-user --all-kernel --cgroup --control --cputype --delay --filter --no-merge --no-scale --no-csv-summary --null --log-fd --big-num --scale --smi-cost --summary --sync --quiet --verbose -b -B -D -G -M -n -S -T -v" },
+	{ "record",
+	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-buildid --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -B -D -G -I -j -k -n -N -P -q -r -R -s -S -T -u -v -W -z" },
+	{ "mem record", "--phys-data --data-page-size --force --dump-raw-samples -D -f -v -x" },
+	{ "list", "--cputype --debug --deprecated --desc --details --long-desc --unit -d -o -v" },
+};
+
+TEST_LOOP(a_flag_that_only_perf_has_is_refused_by_name, "", ARRAY_SIZE(perfs_alone))
+{
+	char *flags = format("%s", perfs_alone[_i].flags), *flag;
+
+	while ((flag = strsep(&flags, " "))) {
+		char *script = format("exec \"$0\" %s %s --help", perfs_alone[_i].subcommand, flag);
+
+		assert_contains(assert_status(RUN("sh", "-c", script, tool_path()), 125).err,
+				format("%s'", flag + 1));
+	}
+}
+
+TEST(an_abbreviation_that_is_no_flag_of_perfs_is_accepted, "")
+{
+	RUN_OK(tool_path(), "stat", "--json", "--rep", "2", "--out=x", "--per-core-t", "--help");
+}
+
+TEST(a_mistake_gives_125_though_nobody_reads_the_message, "")
+{
+	static const char script[] =
+		"mkfifo \"$1\" && exec 7<>\"$1\" 2>\"$1\" 7<&- \"$0\" stat --bogus";
+
+	signal(SIGPIPE, SIG_DFL);
+	assert_status(RUN("sh", "-c", script, tool_path(), temp_path("fifo")), 125);
+}
+
+TEST(a_listing_whose_reader_has_left_ends_as_a_filter_does, "")
+{
+	static const char script[] = "mkfifo \"$1\" && exec 7<>\"$1\" >\"$1\" 7<&- \"$0\" list";
+	struct command run;
+
+	signal(SIGPIPE, SIG_DFL);
+	run = RUN("sh", "-c", script, tool_path(), temp_path("fifo"));
+	ck_assert_str_eq(assert_status(run, 128 + SIGPIPE).err, "");
 }
