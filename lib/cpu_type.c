@@ -85,17 +85,17 @@ __u32 pfc_cpu_cores(const struct cpu_type *type)
 	__u32 cores = 0;
 
 	for (unsigned int core = 0; core < PERFCTR_MAX_CORE_TYPES; core++)
-		if (type->sets[core])
+		if (type->tables[core])
 			cores |= 1U << core;
 	return cores;
 }
 
-bool pfc_table_encode(const struct event_set *set, __u32 type, struct perfctr_code *code)
+bool pfc_table_encode(const struct event_table *table, __u32 type, struct perfctr_code *code)
 {
 	struct core_pmu pmu;
 	struct hw_event hw;
 
-	event_set_typical_pmu(set, &pmu);
+	event_table_typical_pmu(table, &pmu);
 	if (events_resolve(&pmu, type, code, false, &hw))
 		return false;
 	*code = (struct perfctr_code){ hw.select, hw.extra };
@@ -120,11 +120,11 @@ const char *perfctr_event_table(const char *cpu_type, enum perfctr_core_type cor
 				unsigned int depth)
 {
 	const struct cpu_type *type = pfc_cpu_type(cpu_type, NULL);
-	const struct event_set *set;
+	const struct event_table *table;
 
 	if (!type || (unsigned int)core >= PERFCTR_MAX_CORE_TYPES)
 		return NULL;
-	for (set = type->sets[core]; set && depth; depth--)
-		set = event_set_parent(set);
-	return set ? event_set_name(set) : NULL;
+	for (table = type->tables[core]; table && depth; depth--)
+		table = event_table_parent(table);
+	return table ? event_table_name(table) : NULL;
 }

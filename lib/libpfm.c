@@ -129,7 +129,7 @@ static const pfm_pmu_info_t *find_pmu(const struct cpu_type *type, unsigned int 
 	const pfm_pmu_info_t *sibling = NULL;
 	struct core_pmu typical;
 
-	event_set_typical_pmu(type->sets[core], &typical);
+	event_table_typical_pmu(type->tables[core], &typical);
 	if (!typical.slots)
 		return NULL;
 	pthread_once(&started, start);
@@ -141,7 +141,7 @@ static const pfm_pmu_info_t *find_pmu(const struct cpu_type *type, unsigned int 
 		const struct known_pmu *known = &known_pmus[i];
 		const struct cpu_type *its_type = cpu_type_find(&known->signature);
 
-		if (!known_infos[i].name || its_type->sets[known->core] != type->sets[core])
+		if (!known_infos[i].name || its_type->tables[known->core] != type->tables[core])
 			continue;
 		if (its_type == type)
 			return &known_infos[i];

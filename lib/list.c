@@ -22,7 +22,7 @@ static void use_typical_counters(struct listing *listing, const struct cpu_type 
 	listing->type = type;
 	listing->cores = pfc_cpu_cores(type);
 	for_each_core(core, listing->cores)
-		event_set_typical_pmu(type->sets[core], &listing->pmu[core]);
+		event_table_typical_pmu(type->tables[core], &listing->pmu[core]);
 }
 
 /* Only the module knows what SMT, firmware and a hypervisor leave of the model's counters. */
@@ -71,7 +71,8 @@ static int describe(const struct listing *listing, const struct perfctr_event *e
 			continue;
 		}
 		encodings[core] = (struct perfctr_encoding){
-			.vendor_name = event_set_vendor_name(pmu->set, event->type, code->config),
+			.vendor_name = event_table_vendor_name(pmu->table, event->type,
+							       code->config),
 			.select = hw.select,
 			.extra = hw.extra,
 			.general = (__u32)hw.slots,

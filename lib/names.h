@@ -128,7 +128,7 @@ const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *erro
 __u32 pfc_cpu_cores(const struct cpu_type *type);
 
 /* The raw code of a generic, cache, memory or top-down event; false if the model lacks it. */
-bool pfc_table_encode(const struct event_set *set, __u32 type, struct perfctr_code *code);
+bool pfc_table_encode(const struct event_table *table, __u32 type, struct perfctr_code *code);
 
 /* Only names that depend on the CPU call this, so that the others run no CPUID. */
 static inline const struct cpu_type *parser_cpu(const struct parser *parser)

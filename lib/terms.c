@@ -219,7 +219,7 @@ static int make_raw(const struct parser *parser)
 	event->code[0] = (struct perfctr_code){};
 	for_each_core(core, cores) {
 		event->code[core] = named;
-		if (!pfc_table_encode(type->sets[core], event->type, &event->code[core]))
+		if (!pfc_table_encode(type->tables[core], event->type, &event->code[core]))
 			return pfc_parse_fail(parser, EOPNOTSUPP,
 					      "CPU type %s has no encoding for '%s' to build on",
 					      type->name, parser->text);
@@ -243,7 +243,7 @@ static bool has_wide_events(const struct parser *parser)
 {
 	struct core_pmu pmu;
 
-	event_set_typical_pmu(parser_cpu(parser)->sets[PERFCTR_CORE_MAIN], &pmu);
+	event_table_typical_pmu(parser_cpu(parser)->tables[PERFCTR_CORE_MAIN], &pmu);
 	return (events_select_mask(&pmu) & AMD_EVENT_HIGH) == AMD_EVENT_HIGH;
 }
 

@@ -39,15 +39,15 @@ static const struct recipe {
 	  "{topdown-slots-issued,topdown-slots-retired,topdown-fetch-bubbles,topdown-be-bound}" },
 };
 
-static const struct recipe *set_recipe(const struct event_set *set)
+static const struct recipe *table_recipe(const struct event_table *table)
 {
-	const struct topdown_model *model = event_set_topdown(set);
+	const struct topdown_model *model = event_table_topdown(table);
 	unsigned int offered = CYCLES;
 
 	if (!model)
 		return NULL;
 	for (unsigned int input = 0; input < INPUT_CYCLES; input++)
-		if (event_set_vendor_name(set, PERFCTR_TYPE_TOPDOWN, input))
+		if (event_table_vendor_name(table, PERFCTR_TYPE_TOPDOWN, input))
 			offered |= 1U << input;
 	for (size_t i = 0; i < ARRAY_SIZE(recipes); i++)
 		if (recipes[i].inputs == (offered & formula_inputs[model->formula]))
@@ -58,10 +58,11 @@ static const struct recipe *set_recipe(const struct event_set *set)
 /* A hybrid's totals mix its core types, which does no harm if all they count is slots. */
 static const struct recipe *type_recipe(const struct cpu_type *type)
 {
-	const struct recipe *recipe = set_recipe(type->sets[PERFCTR_CORE_MAIN]);
+	const struct recipe *recipe = table_recipe(type->tables[PERFCTR_CORE_MAIN]);
 
 	for_each_core(core, pfc_cpu_cores(type) & ~1U)
-		if (!recipe || recipe->inputs & CYCLES || set_recipe(type->sets[core]) != recipe)
+		if (!recipe || recipe->inputs & CYCLES ||
+		    table_recipe(type->tables[core]) != recipe)
 			return NULL;
 	return recipe;
 }
@@ -115,7 +116,7 @@ int perfctr_topdown_fractions(const char *cpu_type, const __u64 *counts,
 		if (recipe->inputs & 1U << input)
 			inputs[input] = *counts++;
 
-	slots = count_slots(event_set_topdown(type->sets[PERFCTR_CORE_MAIN]), inputs);
+	slots = count_slots(event_table_topdown(type->tables[PERFCTR_CORE_MAIN]), inputs);
 	total = slots.retiring + slots.bad_speculation + slots.frontend_bound + slots.backend_bound;
 	if (total == 0)
 		return -ENODATA;

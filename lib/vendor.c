@@ -17,9 +17,9 @@ static const struct symbol fixed_counters[] = {
 	  .code.config = PERFCTR_REF_CYCLES },
 };
 
-/* A walk over the names that one set's table has. */
+/* A walk over the names that one table has. */
 struct table_walk {
-	const struct event_set *set;
+	const struct event_table *table;
 	symbol_visitor visit;
 	void *context;
 };
@@ -29,18 +29,18 @@ static int visit_as_vendor(const struct symbol *portable, void *context)
 	const struct table_walk *walk = context;
 	struct symbol symbol = *portable;
 
-	symbol.name = event_set_vendor_name(walk->set, symbol.type, symbol.code.config);
+	symbol.name = event_table_vendor_name(walk->table, symbol.type, symbol.code.config);
 	symbol.alias = NULL;
 	return symbol.name ? walk->visit(&symbol, walk->context) : 0;
 }
 
-static int table_each(const struct event_set *set, symbol_visitor visit, void *context)
+static int table_each(const struct event_table *table, symbol_visitor visit, void *context)
 {
-	struct table_walk walk = { set, visit, context };
+	struct table_walk walk = { table, visit, context };
 	int stop = pfc_symbol_each(visit_as_vendor, &walk);
 	struct core_pmu pmu;
 
-	event_set_typical_pmu(set, &pmu);
+	event_table_typical_pmu(table, &pmu);
 	if (!pmu.arch_events)
 		return stop;
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_counters) && !stop; i++)
@@ -49,7 +49,7 @@ static int table_each(const struct event_set *set, symbol_visitor visit, void *c
 }
 
 struct search {
-	const struct event_set *set;
+	const struct event_table *table;
 	struct span name;
 	struct perfctr_code code;
 };
@@ -69,14 +69,15 @@ static int encode_if_named(const struct symbol *symbol, void *context)
 		if (fold(symbol->name[i]) != fold(search->name.text[i]))
 			return 0;
 	search->code = symbol->code;
-	return pfc_table_encode(search->set, symbol->type, &search->code);
+	return pfc_table_encode(search->table, symbol->type, &search->code);
 }
 
-static bool find_in_table(const struct event_set *set, struct span name, struct perfctr_code *code)
+static bool find_in_table(const struct event_table *table, struct span name,
+			  struct perfctr_code *code)
 {
-	struct search search = { .set = set, .name = name };
+	struct search search = { .table = table, .name = name };
 
-	if (!table_each(set, encode_if_named, &search))
+	if (!table_each(table, encode_if_named, &search))
 		return false;
 	*code = search.code;
 	return true;
@@ -102,7 +103,7 @@ int pfc_vendor_find(struct parser *parser, struct span name)
 	for_each_core(core, parser->only_cores ?: pfc_cpu_cores(type)) {
 		struct perfctr_code code;
 
-		if (!find_in_table(type->sets[core], name, &code) &&
+		if (!find_in_table(type->tables[core], name, &code) &&
 		    pfc_libpfm_encode(type, core, name, &code, &problem))
 			continue;
 		take_modes(event, &code);
@@ -127,6 +128,6 @@ int pfc_vendor_each(const struct cpu_type *type, symbol_visitor visit, void *con
 	for_each_core(core, pfc_cpu_cores(type))
 		stop = stop ?: pfc_libpfm_each(type, core, visit, context);
 	for_each_core(core, pfc_cpu_cores(type))
-		stop = stop ?: table_each(type->sets[core], visit, context);
+		stop = stop ?: table_each(type->tables[core], visit, context);
 	return stop;
 }

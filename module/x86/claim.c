@@ -99,13 +99,13 @@ static void save_extra_regs(struct found *found, unsigned int regs, struct claim
 	found->extra_regs = regs & ~result->extra_faults;
 }
 
-static void restore_extra_regs(const struct found *found, const struct event_set *set)
+static void restore_extra_regs(const struct found *found, const struct event_table *table)
 {
 	unsigned int reg, regs = found->extra_regs;
 
 	/* When one CPU leaves the lease, its neighbour goes on counting with what they share. */
 	if (lease_is_held())
-		regs &= ~(event_set_shared_regs(set) | event_set_core_shared_regs(set));
+		regs &= ~(event_table_shared_regs(table) | event_table_core_shared_regs(table));
 	for_each_bit(reg, regs) {
 		if (native_rdmsrq(extra_msrs[reg]) != found->extra[reg])
 			native_wrmsrq(extra_msrs[reg], found->extra[reg]);
@@ -124,7 +124,7 @@ void claim_this_cpu(struct claim_result *result)
 		result->fault = PERFCTR_NO_PMU;
 	if (result->fault)
 		return;
-	save_extra_regs(found, event_set_extra_regs(core->set), result);
+	save_extra_regs(found, event_table_extra_regs(core->table), result);
 
 	memset(pc->select, 0, sizeof(pc->select));
 	pc->fixed_ctrl = found->fixed_ctrl;
@@ -165,7 +165,7 @@ void release_this_cpu(void)
 	}
 	if (pc->fixed_ctrl != found->fixed_ctrl)
 		native_wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, found->fixed_ctrl);
-	restore_extra_regs(found, pmu.core[pc->core_type].pmu.set);
+	restore_extra_regs(found, pmu.core[pc->core_type].pmu.table);
 	if (pmu.global_ctrl) {
 		/* perf warns of an overflow that belongs to none of its events. */
 		native_wrmsrq(pmu.global_ack, found->slots);

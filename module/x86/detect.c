@@ -64,7 +64,8 @@ static enum perfctr_reason detect_family(void)
 
 	pmu.max_period = BIT_ULL(PERFCTR_RDPMC_BITS - 1) - 1;
 	reason = family->detect();
-	pmu.scrubs = pmu.global_ctrl && event_set_needs_scrub(pmu.type->sets[PERFCTR_CORE_MAIN]);
+	pmu.scrubs = pmu.global_ctrl &&
+		     event_table_needs_scrub(pmu.type->tables[PERFCTR_CORE_MAIN]);
 	if (pebs_is_broken(&signature))
 		pmu.pebs_usable = false;
 	if (!reason && !boot_cpu_has(X86_FEATURE_APIC))
@@ -83,7 +84,7 @@ void detect_this_cpu(struct pmu_cpu *pc)
 	pc->global_ctrl_msr = pmu.global_ctrl;
 	core = &pmu.core[pc->core_type];
 	if (!test_bit(pc->core_type, &pmu.core_types)) {
-		core->pmu.set = pmu.type->sets[pc->core_type];
+		core->pmu.table = pmu.type->tables[pc->core_type];
 		if (!pmu.absent)
 			family->describe_core(core);
 		/* Pairs with pmu_core_types(). */
@@ -116,7 +117,7 @@ void pmu_get_info(struct perfctr_info *info)
 		struct perfctr_core_info *out = &info->core[type];
 		u64 slots = core->pmu.slots & ~lease_unusable_slots(type);
 
-		strscpy(out->table, event_set_name(core->pmu.set), sizeof(out->table));
+		strscpy(out->table, event_table_name(core->pmu.table), sizeof(out->table));
 		out->general = lower_32_bits(slots);
 		out->fixed = upper_32_bits(slots);
 		out->arch_events = core->pmu.arch_events;

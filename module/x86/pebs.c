@@ -196,15 +196,16 @@ static u64 parse(const void *at, const struct batch *batch, struct pmu_sample *s
 static void deliver(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot,
 		    struct pmu_sample sample)
 {
-	const struct event_set *set = pmu.core[pc->core_type].pmu.set;
+	const struct event_table *table = pmu.core[pc->core_type].pmu.table;
 	const struct plan_counter *counter = pc->owner[slot].counter;
 	struct pmu_context *context = pc->owner[slot].context;
 	struct pmu_count *count = &context->count[counter->event];
 	u64 total = count->base;
 
-	sample.latency = counter->flags & HW_LOAD_LATENCY ? events_latency(set, sample.latency) : 0;
+	sample.latency = counter->flags & HW_LOAD_LATENCY ? events_latency(table, sample.latency) :
+							    0;
 	if (counter->flags & (HW_LOAD_LATENCY | HW_STORE)) {
-		sample.data_source = events_data_source(set, counter->flags, sample.data_source);
+		sample.data_source = events_data_source(table, counter->flags, sample.data_source);
 	} else {
 		sample.data_source = 0;
 		sample.address = 0;

@@ -17,13 +17,13 @@ struct planner {
 	unsigned long core_types;
 	u64 common_slots; /* that every core type has */
 	struct core_pmu core[PERFCTR_MAX_CORE_TYPES];
-	struct hw_claim taken[PERFCTR_MAX_CORE_TYPES];
+	struct hw_usage taken[PERFCTR_MAX_CORE_TYPES];
 	u64 counted[PERFCTR_MAX_CORE_TYPES]; /* the events that each core type has */
 	u64 rounds[PERFCTR_MAX_EVENTS];
 	unsigned int nr_rounds;
 
 	/* The result of the last place(). */
-	struct hw_claim claim;
+	struct hw_usage usage;
 	unsigned int nr_placed;
 	u8 event[MAX_PLACED];
 	struct hw_event hw[MAX_PLACED];
@@ -86,9 +86,9 @@ static enum perfctr_reason assign(struct planner *p, unsigned int type, unsigned
 
 	core.slots &= p->common_slots;
 	if (core.slots != p->core[type].slots &&
-	    !events_assign(&core, p->hw, p->nr_placed, &p->claim, p->places, failed))
+	    !events_assign(&core, p->hw, p->nr_placed, &p->usage, p->places, failed))
 		return PERFCTR_OK;
-	return events_assign(&p->core[type], p->hw, p->nr_placed, &p->claim, p->places, failed);
+	return events_assign(&p->core[type], p->hw, p->nr_placed, &p->usage, p->places, failed);
 }
 
 static bool place(struct planner *p, u64 events, unsigned int type)
@@ -108,7 +108,7 @@ static bool place(struct planner *p, u64 events, unsigned int type)
 		events_auxiliary(&p->core[type], &p->hw[n++]);
 	}
 	p->nr_placed = n;
-	p->claim = p->taken[type];
+	p->usage = p->taken[type];
 	if (!n)
 		return true;
 	reason = assign(p, type, &failed);
@@ -159,11 +159,11 @@ static u64 add_groups(struct planner *p, u64 round, u64 candidates)
 
 static unsigned int smt_shared_regs(const struct core_pmu *core)
 {
-	return event_set_core_shared_regs(core->set) |
-	       (sched_smt_active() ? event_set_shared_regs(core->set) : 0);
+	return event_table_core_shared_regs(core->table) |
+	       (sched_smt_active() ? event_table_shared_regs(core->table) : 0);
 }
 
-static void add_extras(struct hw_claim *to, const struct hw_claim *from, unsigned int regs)
+static void add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
 {
 	unsigned int reg;
 
@@ -183,7 +183,7 @@ static void pin_shared_regs(struct planner *p, u64 round)
 
 	for_each_bit(type, p->core_types) {
 		if (place(p, round, type))
-			add_extras(&p->taken[type], &p->claim, smt_shared_regs(&p->core[type]));
+			add_extras(&p->taken[type], &p->usage, smt_shared_regs(&p->core[type]));
 	}
 }
 
@@ -313,11 +313,11 @@ static struct plan *make_plan(struct planner *p, unsigned int type)
 static void note_plan(struct planner *p, struct plans *plans, const struct plan *plan,
 		      unsigned int type)
 {
-	struct hw_claim own = { .extra_used = plan->extra_used };
+	struct hw_usage own = { .extra_used = plan->extra_used };
 
 	memcpy(own.extra, plan->extra, sizeof(own.extra));
-	add_extras(&plans->claim[type], &own, own.extra_used);
-	plans->claim[type].slots |= plan->slots;
+	add_extras(&plans->usage[type], &own, own.extra_used);
+	plans->usage[type].slots |= plan->slots;
 	for (unsigned int i = 0; i < plan->nr; i++) {
 		u32 *least = &plans->min_period[p->event[i]];
 
@@ -399,19 +399,19 @@ void pmu_free_plans(struct plans *plans)
 	kfree(plans);
 }
 
-bool pmu_add_claims(struct hw_claim *taken, const struct plans *plans, bool shares_cpu)
+bool pmu_add_claims(struct hw_usage *taken, const struct plans *plans, bool shares_cpu)
 {
 	bool added = shares_cpu;
 	unsigned int type;
 
 	for_each_bit(type, pmu_core_types()) {
-		const struct hw_claim *claim = &plans->claim[type];
+		const struct hw_usage *usage = &plans->usage[type];
 		unsigned int regs = shares_cpu ? ~0U : smt_shared_regs(&pmu.core[type].pmu);
 
 		if (shares_cpu)
-			taken[type].slots |= claim->slots;
-		add_extras(&taken[type], claim, regs);
-		added |= claim->extra_used & regs;
+			taken[type].slots |= usage->slots;
+		add_extras(&taken[type], usage, regs);
+		added |= usage->extra_used & regs;
 	}
 	return added;
 }

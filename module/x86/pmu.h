@@ -53,7 +53,7 @@ struct plans {
 	unsigned int nr_rounds;
 	u64 precise;			    /* the events that use PEBS */
 	u64 absent[PERFCTR_MAX_CORE_TYPES]; /* the events that a core type doesn't count */
-	struct hw_claim claim[PERFCTR_MAX_CORE_TYPES];
+	struct hw_usage usage[PERFCTR_MAX_CORE_TYPES];
 	u32 min_period[PERFCTR_MAX_EVENTS];
 	struct plan *plan[]; /* [round * PERFCTR_MAX_CORE_TYPES + core type], or NULL */
 };
@@ -64,7 +64,7 @@ struct plan_request {
 	u64 hardware; /* the events to place */
 	u64 sample_type;
 	bool multiplex;
-	struct hw_claim taken[PERFCTR_MAX_CORE_TYPES];
+	struct hw_usage taken[PERFCTR_MAX_CORE_TYPES];
 };
 
 /* Needs the lease. Returns NULL, with no reason in the refusal, when memory is short. */
@@ -72,7 +72,7 @@ struct plans *pmu_plan(const struct plan_request *request, struct perfctr_refusa
 void pmu_free_plans(struct plans *plans);
 
 /* Adds what `plans` holds. A set that never shares a CPU with it only meets its SMT-wide MSRs. */
-bool pmu_add_claims(struct hw_claim *taken, const struct plans *plans, bool shares_cpu);
+bool pmu_add_claims(struct hw_usage *taken, const struct plans *plans, bool shares_cpu);
 
 u64 pmu_max_precise_period(void);
 

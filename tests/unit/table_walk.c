@@ -11,8 +11,8 @@ struct core_pmu typical_pmu(const char *cpu_type, enum perfctr_core_type core)
 	const struct cpu_type *type = cpu_type_named(cpu_type);
 	struct core_pmu pmu;
 
-	ck_assert_msg(type && type->sets[core], "%s has no core type %d", cpu_type, core);
-	event_set_typical_pmu(type->sets[core], &pmu);
+	ck_assert_msg(type && type->tables[core], "%s has no core type %d", cpu_type, core);
+	event_table_typical_pmu(type->tables[core], &pmu);
 	return pmu;
 }
 
@@ -25,7 +25,7 @@ static unsigned int add(const struct core_pmu *pmu, __u32 type, __u64 config,
 		code.extra = TEST_LATENCY;
 	event->type = type;
 	event->config = config;
-	event->name = event_set_vendor_name(pmu->set, type, config);
+	event->name = event_table_vendor_name(pmu->table, type, config);
 	event->reason = events_resolve(pmu, type, &code, false, &event->hw);
 	return event->name != NULL;
 }

@@ -11,7 +11,7 @@
 
 struct problem {
 	struct core_pmu pmu;
-	struct hw_claim claim;
+	struct hw_usage usage;
 	struct hw_event events[MOST_EVENTS];
 	unsigned int nr;
 };
@@ -34,25 +34,25 @@ static bool counters_exist(const struct hw_event *hw, unsigned int nr, __u64 fre
 	return false;
 }
 
-static bool take_register(struct hw_claim *claim, const struct hw_event *hw, int reg)
+static bool take_register(struct hw_usage *usage, const struct hw_event *hw, int reg)
 {
-	if (!((hw->extra_regs & ~claim->extra_blocked) >> reg & 1))
+	if (!((hw->extra_regs & ~usage->extra_blocked) >> reg & 1))
 		return false;
-	if ((claim->extra_used >> reg & 1) && claim->extra[reg] != hw->extra)
+	if ((usage->extra_used >> reg & 1) && usage->extra[reg] != hw->extra)
 		return false;
-	claim->extra_used |= 1U << reg;
-	claim->extra[reg] = hw->extra;
+	usage->extra_used |= 1U << reg;
+	usage->extra[reg] = hw->extra;
 	return true;
 }
 
-static bool registers_exist(const struct hw_event *hw, unsigned int nr, struct hw_claim claim)
+static bool registers_exist(const struct hw_event *hw, unsigned int nr, struct hw_usage usage)
 {
 	if (!nr)
 		return true;
 	if (!hw->extra_regs)
-		return registers_exist(hw + 1, nr - 1, claim);
+		return registers_exist(hw + 1, nr - 1, usage);
 	for (int reg = 0; reg < NR_EXTRA; reg++) {
-		struct hw_claim grown = claim;
+		struct hw_usage grown = usage;
 
 		if (take_register(&grown, hw, reg) && registers_exist(hw + 1, nr - 1, grown))
 			return true;
@@ -62,12 +62,12 @@ static bool registers_exist(const struct hw_event *hw, unsigned int nr, struct h
 
 static enum perfctr_reason brute_force(const struct problem *p, unsigned int nr)
 {
-	if (!counters_exist(p->events, nr, p->pmu.slots & ~p->claim.slots))
+	if (!counters_exist(p->events, nr, p->pmu.slots & ~p->usage.slots))
 		return PERFCTR_NO_COUNTER;
-	return registers_exist(p->events, nr, p->claim) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
+	return registers_exist(p->events, nr, p->usage) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
 }
 
-static bool same_claim(const struct hw_claim *a, const struct hw_claim *b)
+static bool same_usage(const struct hw_usage *a, const struct hw_usage *b)
 {
 	return a->slots == b->slots && a->extra_used == b->extra_used &&
 	       a->extra_blocked == b->extra_blocked &&
@@ -75,23 +75,23 @@ static bool same_claim(const struct hw_claim *a, const struct hw_claim *b)
 }
 
 static bool placement_is_sound(const struct problem *p, const struct hw_place *places,
-			       const struct hw_claim *result)
+			       const struct hw_usage *result)
 {
-	struct hw_claim claim = p->claim;
+	struct hw_usage usage = p->usage;
 
 	for (unsigned int i = 0; i < p->nr; i++) {
 		const struct hw_event *hw = &p->events[i];
 		__u64 needed = footprint(hw, places[i].slot);
 
-		if (!(hw->slots >> places[i].slot & 1) || (needed & (claim.slots | ~p->pmu.slots)))
+		if (!(hw->slots >> places[i].slot & 1) || (needed & (usage.slots | ~p->pmu.slots)))
 			return false;
-		claim.slots |= needed;
+		usage.slots |= needed;
 		if ((places[i].extra_reg >= 0) != !!hw->extra_regs)
 			return false;
-		if (hw->extra_regs && !take_register(&claim, hw, places[i].extra_reg))
+		if (hw->extra_regs && !take_register(&usage, hw, places[i].extra_reg))
 			return false;
 	}
-	return same_claim(&claim, result);
+	return same_usage(&usage, result);
 }
 
 static bool one_in(int n)
@@ -104,13 +104,13 @@ static void invent(struct problem *p)
 	bool pairs = one_in(2);
 
 	p->pmu.slots = ((random() | random() | random()) & 0x3ff) | (random() & 7) << SLOT_FIXED;
-	p->claim = (struct hw_claim){};
+	p->usage = (struct hw_usage){};
 	if (one_in(2)) {
-		p->claim.slots = p->pmu.slots & random() & random();
-		p->claim.extra_used = random() & random() & 0xf;
-		p->claim.extra_blocked = random() & random() & random() & 0xf;
+		p->usage.slots = p->pmu.slots & random() & random();
+		p->usage.extra_used = random() & random() & 0xf;
+		p->usage.extra_blocked = random() & random() & random() & 0xf;
 		for (int reg = 0; reg < NR_EXTRA; reg++)
-			p->claim.extra[reg] = p->claim.extra_used >> reg & 1 ? random() % 3 : 0;
+			p->usage.extra[reg] = p->usage.extra_used >> reg & 1 ? random() % 3 : 0;
 	}
 	p->nr = random() % (MAX_RANDOM_EVENTS + 1);
 	for (struct hw_event *hw = p->events; hw < p->events + p->nr; hw++) {
@@ -137,19 +137,19 @@ TEST(a_placement_is_found_whenever_brute_force_finds_one, "")
 	srandom(1);
 	for (int round = 0; round < 200000; round++) {
 		enum perfctr_reason reason;
-		struct hw_claim claim;
+		struct hw_usage usage;
 		unsigned int failed;
 		bool right;
 
 		invent(&p);
-		claim = p.claim;
-		reason = events_assign(&p.pmu, p.events, p.nr, &claim, places, &failed);
+		usage = p.usage;
+		reason = events_assign(&p.pmu, p.events, p.nr, &usage, places, &failed);
 		if (reason)
 			right = failed < p.nr && !brute_force(&p, failed) &&
 				brute_force(&p, failed + 1) == reason &&
-				same_claim(&claim, &p.claim);
+				same_usage(&usage, &p.usage);
 		else
-			right = placement_is_sound(&p, places, &claim);
+			right = placement_is_sound(&p, places, &usage);
 		if (!right)
 			ck_abort_msg("round %d: wrong answer %d", round, reason);
 		outcomes[reason]++;
@@ -168,7 +168,7 @@ static void add(struct problem *p, __u64 select, __u64 extra)
 
 static enum perfctr_reason solve(struct problem *p, struct hw_place *places, unsigned int *failed)
 {
-	return events_assign(&p->pmu, p->events, p->nr, &p->claim, places, failed);
+	return events_assign(&p->pmu, p->events, p->nr, &p->usage, places, failed);
 }
 
 TEST(fixed_counters_are_used_first, "")
@@ -180,7 +180,7 @@ TEST(fixed_counters_are_used_first, "")
 	add(&p, 0x003c, 0);
 	add(&p, 0x00c0, 0);
 	ck_assert_int_eq(solve(&p, places, &failed), PERFCTR_OK);
-	ck_assert_uint_eq(p.claim.slots, FIXED(0) | FIXED(1));
+	ck_assert_uint_eq(p.usage.slots, FIXED(0) | FIXED(1));
 }
 
 TEST(an_offcore_event_is_recoded_for_the_register_that_it_gets, "")
@@ -200,7 +200,7 @@ TEST(an_offcore_event_is_recoded_for_the_register_that_it_gets, "")
 	ck_assert_uint_eq(places[0].select, 0x012a);
 	ck_assert_uint_eq(places[1].select, 0x0100012b);
 	ck_assert_uint_eq(places[2].select, 0x012a);
-	ck_assert_uint_eq(p.claim.extra[EXTRA_OFFCORE_1], 0x10002);
+	ck_assert_uint_eq(p.usage.extra[EXTRA_OFFCORE_1], 0x10002);
 }
 
 /* Backtracking would try about 40! ways before giving up, and so never end. */

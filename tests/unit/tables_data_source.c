@@ -48,14 +48,14 @@ static const struct {
 	{ "lunarlake", 0xff, PERF_MEM_LVL_NA, NUM(NA), SNOOP(NA), false },
 };
 
-static const struct event_set *set_of(const char *type)
+static const struct event_table *table_of(const char *type)
 {
-	return typical_pmu(type, PERFCTR_CORE_MAIN).set;
+	return typical_pmu(type, PERFCTR_CORE_MAIN).table;
 }
 
 static union perf_mem_data_src decode(const char *type, unsigned int flags, __u64 raw)
 {
-	return (union perf_mem_data_src){ .val = events_data_source(set_of(type), flags, raw) };
+	return (union perf_mem_data_src){ .val = events_data_source(table_of(type), flags, raw) };
 }
 
 TEST(a_loads_code_gives_its_level_and_snoop, "")
@@ -124,7 +124,7 @@ TEST(other_precise_events_have_no_source, "")
 
 TEST(the_latency_moves_up_with_golden_cove_and_gracemont, "")
 {
-	ck_assert_uint_eq(events_latency(set_of("icelake"), 0x700012345), 0x12345);
-	ck_assert_uint_eq(events_latency(set_of("sapphirerapids"), 0x000100c8000000ff), 200);
-	ck_assert_uint_eq(events_latency(set_of("alderlake-n"), 0x000100c8000000ff), 200);
+	ck_assert_uint_eq(events_latency(table_of("icelake"), 0x700012345), 0x12345);
+	ck_assert_uint_eq(events_latency(table_of("sapphirerapids"), 0x000100c8000000ff), 200);
+	ck_assert_uint_eq(events_latency(table_of("alderlake-n"), 0x000100c8000000ff), 200);
 }

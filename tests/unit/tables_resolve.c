@@ -59,7 +59,7 @@ TEST(no_model_allows_mode_interrupt_enable_pin_any_thread_or_reserved_bits, "")
 	const struct cpu_type *type;
 
 	for (int i = 0; (type = cpu_type_at(i)); i++) {
-		for (int core = 0; core < PERFCTR_MAX_CORE_TYPES && type->sets[core]; core++) {
+		for (int core = 0; core < PERFCTR_MAX_CORE_TYPES && type->tables[core]; core++) {
 			pmu = typical_pmu(type->name, core);
 			if (pmu.slots)
 				ck_assert_uint_eq(allowed_select_bits() & ~umask2_equal_and_amd,
@@ -112,10 +112,10 @@ TEST(an_offcore_event_takes_either_register_that_has_its_bits, "")
 TEST(siblings_share_second_msrs_before_sandy_bridge_alone, "")
 {
 	use("westmere");
-	ck_assert_uint_eq(event_set_shared_regs(pmu.set), event_set_extra_regs(pmu.set));
-	ck_assert_uint_eq(event_set_extra_regs(pmu.set), 0x7);
+	ck_assert_uint_eq(event_table_shared_regs(pmu.table), event_table_extra_regs(pmu.table));
+	ck_assert_uint_eq(event_table_extra_regs(pmu.table), 0x7);
 	use("sandybridge");
-	ck_assert_uint_eq(event_set_shared_regs(pmu.set), 0);
+	ck_assert_uint_eq(event_table_shared_regs(pmu.table), 0);
 }
 
 TEST(undefined_codes_are_bad_and_missing_ones_unsupported, "")
@@ -216,6 +216,7 @@ TEST(events_that_corrupt_a_sibling_are_refused_with_smt_until_broadwell, "")
 	for (int i = 0; i < 4; i++) {
 		use(types[i]);
 		ck_assert_int_eq(resolve(RAW, 0x81d0, 0), PERFCTR_OK);
+		ck_assert_int_eq(!!(hw.flags & HW_CORRUPTS_SIBLING), i < 3);
 		pmu.smt = true;
 		ck_assert_int_eq(resolve(RAW, 0x01d3, 0), i < 3 ? PERFCTR_SMT_UNSAFE : PERFCTR_OK);
 		ck_assert_int_eq(resolve(PERFCTR_TYPE_CACHE, PERFCTR_CACHE_L1D, 0),
@@ -272,7 +273,7 @@ static const struct {
 	unsigned int loads, stores; /* the flags beside the usual ones */
 } memory_models[] = {
 	{ "sandybridge", HW_ENABLE_LATENCY, HW_ENABLE_STORE },
-	{ "haswell", HW_ENABLE_LATENCY, 0 },
+	{ "haswell", HW_ENABLE_LATENCY, HW_CORRUPTS_SIBLING },
 	{ "skylake", HW_ENABLE_LATENCY, 0 },
 	{ "icelake", 0, 0 },
 	{ "sapphirerapids", HW_NEEDS_AUX, 0 },
@@ -293,7 +294,7 @@ TEST_LOOP(memory_events_say_what_else_they_need, "", ARRAY_SIZE(memory_models))
 
 TEST(the_auxiliary_event_fits_beside_loads_and_stores, "")
 {
-	struct hw_claim claim = {};
+	struct hw_usage usage = {};
 	struct hw_place places[3];
 	struct hw_event events[3];
 	unsigned int failed;
@@ -305,5 +306,5 @@ TEST(the_auxiliary_event_fits_beside_loads_and_stores, "")
 	ck_assert_uint_eq(events[1].select, 0x8203);
 	ck_assert_int_eq(resolve(MEMORY, PERFCTR_MEM_STORES, 0), PERFCTR_OK);
 	events[2] = hw;
-	ck_assert_int_eq(events_assign(&pmu, events, 3, &claim, places, &failed), PERFCTR_OK);
+	ck_assert_int_eq(events_assign(&pmu, events, 3, &usage, places, &failed), PERFCTR_OK);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* CPU types, and the shape of every set. */
+/* CPU types, and the shape of every table. */
 #include <string.h>
 
 #include "table.h"
@@ -7,15 +7,15 @@
 
 #define MAX_CHAIN 16
 
-/* Gives the set of each core type of each CPU type, and then NULL. */
-static const struct event_set *next_set(unsigned int *cursor)
+/* Gives the table of each core type of each CPU type, and then NULL. */
+static const struct event_table *next_table(unsigned int *cursor)
 {
-	const struct event_set *set = NULL;
+	const struct event_table *table = NULL;
 	const struct cpu_type *type;
 
-	while (!set && (type = cpu_type_at(*cursor / PERFCTR_MAX_CORE_TYPES)))
-		set = type->sets[(*cursor)++ % PERFCTR_MAX_CORE_TYPES];
-	return set;
+	while (!table && (type = cpu_type_at(*cursor / PERFCTR_MAX_CORE_TYPES)))
+		table = type->tables[(*cursor)++ % PERFCTR_MAX_CORE_TYPES];
+	return table;
 }
 
 static const char *type_of(enum cpu_vendor vendor, unsigned int family, unsigned int model,
@@ -27,49 +27,49 @@ static const char *type_of(enum cpu_vendor vendor, unsigned int family, unsigned
 
 TEST(no_chain_loops, "")
 {
-	const struct event_set *set;
-	int sets = 0;
+	const struct event_table *table;
+	int tables = 0;
 
-	for (unsigned int cursor = 0; (set = next_set(&cursor));) {
-		const struct event_set *link = set;
+	for (unsigned int cursor = 0; (table = next_table(&cursor));) {
+		const struct event_table *link = table;
 
 		for (int i = 0; link && i < MAX_CHAIN; i++)
-			link = event_set_parent(link);
-		ck_assert_msg(!link, "the chain of %s doesn't end", event_set_name(set));
-		sets++;
+			link = event_table_parent(link);
+		ck_assert_msg(!link, "the chain of %s doesn't end", event_table_name(table));
+		tables++;
 	}
-	ck_assert_int_gt(sets, 50);
+	ck_assert_int_gt(tables, 50);
 }
 
 TEST(every_type_has_a_main_set_and_a_name_of_its_own_that_fits_the_abi, "")
 {
 	struct perfctr_info info;
-	const struct event_set *set;
+	const struct event_table *table;
 	const struct cpu_type *type;
 
 	for (int i = 0; (type = cpu_type_at(i)); i++) {
 		ck_assert_ptr_eq(cpu_type_named(type->name), type);
-		ck_assert_ptr_nonnull(type->sets[PERFCTR_CORE_MAIN]);
+		ck_assert_ptr_nonnull(type->tables[PERFCTR_CORE_MAIN]);
 		ck_assert_uint_lt(strlen(type->name), sizeof(info.cpu_type));
 	}
-	for (unsigned int cursor = 0; (set = next_set(&cursor));)
-		ck_assert_uint_lt(strlen(event_set_name(set)), sizeof(info.core[0].table));
+	for (unsigned int cursor = 0; (table = next_table(&cursor));)
+		ck_assert_uint_lt(strlen(event_table_name(table)), sizeof(info.core[0].table));
 	ck_assert_ptr_null(cpu_type_named("skylak"));
 	ck_assert_ptr_null(cpu_type_named("skylakee"));
 }
 
 TEST(no_set_repeats_an_event_or_hides_one_that_its_parent_lacks, "")
 {
-	const struct event_set *set;
+	const struct event_table *table;
 
-	for (unsigned int cursor = 0; (set = next_set(&cursor));) {
-		for (const struct event_entry *a = set->entries; a && a->key; a++) {
-			if (!a->name &&
-			    !event_set_entry(set->parent, (a->key >> 24) - 1, a->key & 0xffffff))
-				complain("%s hides %#x in vain", set->name, a->key);
+	for (unsigned int cursor = 0; (table = next_table(&cursor));) {
+		for (const struct event_entry *a = table->entries; a && a->key; a++) {
+			if (!a->name && !event_table_entry(table->parent, (a->key >> 24) - 1,
+							   a->key & 0xffffff))
+				complain("%s hides %#x in vain", table->name, a->key);
 			for (const struct event_entry *b = a + 1; b->key; b++)
 				if (a->key == b->key)
-					complain("%s has %#x twice", set->name, a->key);
+					complain("%s has %#x twice", table->name, a->key);
 		}
 	}
 	assert_no_complaints();
@@ -78,22 +78,22 @@ TEST(no_set_repeats_an_event_or_hides_one_that_its_parent_lacks, "")
 TEST(every_entry_can_be_placed_and_is_allowed_as_a_raw_event, "")
 {
 	struct table_event events[MAX_TABLE_EVENTS];
-	const struct event_set *set;
+	const struct event_table *table;
 	struct core_pmu pmu;
 
-	for (unsigned int cursor = 0; (set = next_set(&cursor));) {
-		event_set_typical_pmu(set, &pmu);
+	for (unsigned int cursor = 0; (table = next_table(&cursor));) {
+		event_table_typical_pmu(table, &pmu);
 		for (unsigned int i = table_events(&pmu, events); i--;) {
 			struct perfctr_code code = { events[i].hw.select, events[i].hw.extra };
-			struct hw_claim claim = {};
+			struct hw_usage usage = {};
 			struct hw_place place;
 			unsigned int failed;
 			struct hw_event raw;
 
 			if (events[i].reason || !code.config ||
-			    events_assign(&pmu, &events[i].hw, 1, &claim, &place, &failed) ||
+			    events_assign(&pmu, &events[i].hw, 1, &usage, &place, &failed) ||
 			    events_resolve(&pmu, PERFCTR_TYPE_RAW, &code, false, &raw))
-				complain("%s: %s", set->name, events[i].name);
+				complain("%s: %s", table->name, events[i].name);
 		}
 	}
 	assert_no_complaints();
@@ -107,17 +107,17 @@ TEST(top_down_inputs_fit_together_and_are_those_of_the_formula, "")
 		[TOPDOWN_DISPATCH] = 0x27,
 	};
 	struct table_event events[MAX_TABLE_EVENTS];
-	const struct event_set *set;
+	const struct event_table *table;
 	struct core_pmu pmu;
 
-	for (unsigned int cursor = 0; (set = next_set(&cursor));) {
-		const struct topdown_model *model = event_set_topdown(set);
+	for (unsigned int cursor = 0; (table = next_table(&cursor));) {
+		const struct topdown_model *model = event_table_topdown(table);
 		unsigned int offered = 0, nr = 0, failed;
-		struct hw_claim claim = {};
+		struct hw_usage usage = {};
 		struct hw_place places[8];
 		struct hw_event hw[8];
 
-		event_set_typical_pmu(set, &pmu);
+		event_table_typical_pmu(table, &pmu);
 		for (unsigned int i = table_events(&pmu, events); i--;) {
 			if (events[i].type == PERFCTR_TYPE_TOPDOWN) {
 				offered |= 1U << events[i].config;
@@ -127,11 +127,11 @@ TEST(top_down_inputs_fit_together_and_are_those_of_the_formula, "")
 		if (model && model->formula == TOPDOWN_BUBBLES)
 			offered &= ~(1U << PERFCTR_TOPDOWN_SLOTS_ISSUED);
 		if (offered != (model ? needs[model->formula] : 0))
-			complain("%s offers %#x", set->name, offered);
+			complain("%s offers %#x", table->name, offered);
 		/* Silvermont has two counters for its three inputs. */
-		if (events_assign(&pmu, hw, nr, &claim, places, &failed) &&
-		    strcmp(set->name, "silvermont"))
-			complain("%s: input %u doesn't fit", set->name, failed);
+		if (events_assign(&pmu, hw, nr, &usage, places, &failed) &&
+		    strcmp(table->name, "silvermont"))
+			complain("%s: input %u doesn't fit", table->name, failed);
 	}
 	assert_no_complaints();
 }
@@ -176,7 +176,7 @@ TEST(an_unlisted_model_borrows_no_table, "")
 	ck_assert_uint_eq(table_events(&zen, events), 4);
 }
 
-TEST(other_families_get_the_generic_set, "")
+TEST(other_families_get_the_generic_table, "")
 {
 	struct cpu_signature netburst = { VENDOR_INTEL, 0xf, 4, 0, false },
 			     yonah = { VENDOR_INTEL, 6, 0xe, 0, false };
@@ -185,9 +185,9 @@ TEST(other_families_get_the_generic_set, "")
 
 	ck_assert(cpu_type_find(&netburst)->undriven);
 	ck_assert(cpu_type_find(&yonah)->undriven);
-	ck_assert_ptr_eq(cpu_type_find(&netburst)->sets[0], pmu.set);
+	ck_assert_ptr_eq(cpu_type_find(&netburst)->tables[0], pmu.table);
 	ck_assert_str_eq(type_of(VENDOR_OTHER, 7, 0x1b, 0), "generic");
-	ck_assert_ptr_eq(cpu_type_generic()->sets[0], pmu.set);
+	ck_assert_ptr_eq(cpu_type_generic()->tables[0], pmu.table);
 	ck_assert_uint_eq(table_events(&pmu, events), 0);
 }
 

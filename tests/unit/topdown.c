@@ -93,8 +93,9 @@ TEST(every_table_with_a_formula_has_a_list_that_it_supports, "")
 	for (unsigned int i = 0; (type = cpu_type_at(i)); i++) {
 		const char *events = perfctr_topdown_events(type->name, NULL);
 
-		if (!type->sets[PERFCTR_CORE_EFFICIENT])
-			ck_assert_msg(!events == !event_set_topdown(type->sets[PERFCTR_CORE_MAIN]),
+		if (!type->tables[PERFCTR_CORE_EFFICIENT])
+			ck_assert_msg(!events ==
+					      !event_table_topdown(type->tables[PERFCTR_CORE_MAIN]),
 				      "%s has a formula and no list", type->name);
 		if (!events)
 			continue;

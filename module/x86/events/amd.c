@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
 /* AMD from K8 to family 16h. */
-#include "sets.h"
+#include "models.h"
 
 static const struct event_entry common_entries[] = {
 	ENTRY(GENERIC(CYCLES), SEL(0x76, 0x00), "CPU_CLK_UNHALTED"),
@@ -19,7 +19,7 @@ static const struct event_rule common_rules[] = {
 	{},
 };
 
-const struct event_set events_amd = {
+const struct event_table events_amd = {
 	.name = "amd-common",
 	.entries = common_entries,
 	.typical = TYPICAL(4, 0, 1, 0),
@@ -56,7 +56,7 @@ static const struct event_rule k8_revb_rules[] = {
 	{ .more = common_rules },
 };
 
-const struct event_set events_k8_revb = {
+const struct event_table events_k8_revb = {
 	.name = "k8-revb",
 	.parent = &events_amd,
 	.entries = k8_entries,
@@ -64,7 +64,7 @@ const struct event_set events_k8_revb = {
 	.select_mask = SEL_COMMON,
 };
 
-const struct event_set events_k8 = {
+const struct event_table events_k8 = {
 	.name = "k8",
 	.parent = &events_k8_revb,
 	.rules = common_rules,
@@ -77,7 +77,7 @@ static const struct event_entry fam12h_entries[] = {
 };
 
 /* Family 10h's core, without its L3. */
-const struct event_set events_fam12h = {
+const struct event_table events_fam12h = {
 	.name = "fam12h",
 	.parent = &events_k8,
 	.entries = fam12h_entries,
@@ -92,7 +92,7 @@ static const struct event_entry fam10h_entries[] = {
 	{},
 };
 
-const struct event_set events_fam10h = {
+const struct event_table events_fam10h = {
 	.name = "fam10h",
 	.parent = &events_fam12h,
 	.entries = fam10h_entries,
@@ -110,7 +110,7 @@ static const struct event_entry fam14h_entries[] = {
 	{},
 };
 
-const struct event_set events_fam14h = {
+const struct event_table events_fam14h = {
 	.name = "fam14h",
 	.parent = &events_fam12h,
 	.entries = fam14h_entries,
@@ -161,7 +161,7 @@ static const struct event_rule fam15h_rules[] = {
 	{},
 };
 
-const struct event_set events_fam15h = {
+const struct event_table events_fam15h = {
 	.name = "fam15h",
 	.parent = &events_fam10h,
 	.entries = fam15h_entries,
@@ -182,7 +182,7 @@ static const struct event_entry fam16h_entries[] = {
 	{},
 };
 
-const struct event_set events_fam16h = {
+const struct event_table events_fam16h = {
 	.name = "fam16h",
 	.parent = &events_fam14h,
 	.entries = fam16h_entries,

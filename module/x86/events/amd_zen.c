@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
 /* Zen 1 to 5, and Hygon. The L3 has counters of its own, so there is no LL or node event. */
-#include "sets.h"
+#include "models.h"
 
 static const struct event_entry common_entries[] = {
 	ENTRY(GENERIC(CYCLES), SEL(0x76, 0x00), "CYCLES_NOT_IN_HALT"),
@@ -16,7 +16,7 @@ static const struct event_rule rules[] = {
 	{},
 };
 
-const struct event_set events_zen = {
+const struct event_table events_zen = {
 	.name = "zen-common",
 	.parent = &events_amd,
 	.entries = common_entries,
@@ -53,7 +53,7 @@ static const struct event_entry zen1_entries[] = {
 	{},
 };
 
-const struct event_set events_zen1 = {
+const struct event_table events_zen1 = {
 	.name = "zen1",
 	.parent = &events_zen,
 	.entries = zen1_entries,
@@ -65,13 +65,13 @@ static const struct event_entry zen2_entries[] = {
 	{},
 };
 
-const struct event_set events_zen2 = {
+const struct event_table events_zen2 = {
 	.name = "zen2",
 	.parent = &events_zen1,
 	.entries = zen2_entries,
 };
 
-const struct event_set events_zen3 = {
+const struct event_table events_zen3 = {
 	.name = "zen3",
 	.parent = &events_zen2,
 };
@@ -92,7 +92,7 @@ static const struct event_entry zen4_entries[] = {
 
 static const struct topdown_model topdown = { .formula = TOPDOWN_DISPATCH };
 
-const struct event_set events_zen4 = {
+const struct event_table events_zen4 = {
 	.name = "zen4",
 	.parent = &events_zen3,
 	.entries = zen4_entries,
@@ -107,7 +107,7 @@ static const struct event_entry zen5_entries[] = {
 	{},
 };
 
-const struct event_set events_zen5 = {
+const struct event_table events_zen5 = {
 	.name = "zen5",
 	.parent = &events_zen4,
 	.entries = zen5_entries,

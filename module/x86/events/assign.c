@@ -100,80 +100,80 @@ static bool place_counters(const struct hw_event *events, unsigned int nr, __u64
 	return false;
 }
 
-static int reg_holding(const struct hw_claim *claim, const struct hw_event *hw)
+static int reg_holding(const struct hw_usage *usage, const struct hw_event *hw)
 {
-	unsigned int regs = hw->extra_regs & claim->extra_used & ~claim->extra_blocked;
+	unsigned int regs = hw->extra_regs & usage->extra_used & ~usage->extra_blocked;
 
 	for (; regs; regs &= regs - 1)
-		if (claim->extra[__builtin_ctz(regs)] == hw->extra)
+		if (usage->extra[__builtin_ctz(regs)] == hw->extra)
 			return __builtin_ctz(regs);
 	return -1;
 }
 
 /* Each level of the recursion fills a register, so it is at most NR_EXTRA deep. */
-static bool place_extras(const struct hw_event *events, unsigned int nr, struct hw_claim *claim)
+static bool place_extras(const struct hw_event *events, unsigned int nr, struct hw_usage *usage)
 {
 	const struct hw_event *hw = events, *end = events + nr;
 	unsigned int regs;
 
-	while (hw < end && (!hw->extra_regs || reg_holding(claim, hw) >= 0))
+	while (hw < end && (!hw->extra_regs || reg_holding(usage, hw) >= 0))
 		hw++;
 	if (hw == end)
 		return true;
 
-	regs = hw->extra_regs & ~(claim->extra_used | claim->extra_blocked);
+	regs = hw->extra_regs & ~(usage->extra_used | usage->extra_blocked);
 	for (; regs; regs &= regs - 1) {
 		unsigned int reg = __builtin_ctz(regs);
 
-		claim->extra[reg] = hw->extra;
-		claim->extra_used |= 1U << reg;
-		if (place_extras(hw + 1, end - hw - 1, claim))
+		usage->extra[reg] = hw->extra;
+		usage->extra_used |= 1U << reg;
+		if (place_extras(hw + 1, end - hw - 1, usage))
 			return true;
-		claim->extra[reg] = 0;
-		claim->extra_used &= ~(1U << reg);
+		usage->extra[reg] = 0;
+		usage->extra_used &= ~(1U << reg);
 	}
 	return false;
 }
 
 static enum perfctr_reason place(const struct core_pmu *pmu, const struct hw_event *events,
-				 unsigned int nr, struct hw_claim *claim, struct hw_place *places)
+				 unsigned int nr, struct hw_usage *usage, struct hw_place *places)
 {
-	if (!place_counters(events, nr, pmu->slots & ~claim->slots & ALL_SLOTS, places))
+	if (!place_counters(events, nr, pmu->slots & ~usage->slots & ALL_SLOTS, places))
 		return PERFCTR_NO_COUNTER;
-	return place_extras(events, nr, claim) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
+	return place_extras(events, nr, usage) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
 }
 
 /* Whatever fits still fits without its last event, so the first misfit is found by bisection. */
 static enum perfctr_reason explain(const struct core_pmu *pmu, const struct hw_event *events,
-				   unsigned int nr, const struct hw_claim *claim,
+				   unsigned int nr, const struct hw_usage *usage,
 				   struct hw_place *places, unsigned int *failed)
 {
 	unsigned int fitting = 0;
-	struct hw_claim trial;
+	struct hw_usage trial;
 
 	while (nr - fitting > 1) {
 		unsigned int middle = (fitting + nr) / 2;
 
-		trial = *claim;
+		trial = *usage;
 		if (place(pmu, events, middle, &trial, places))
 			nr = middle;
 		else
 			fitting = middle;
 	}
 	*failed = fitting;
-	trial = *claim;
+	trial = *usage;
 	return place(pmu, events, nr, &trial, places);
 }
 
 enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_event *events,
-				  unsigned int nr, struct hw_claim *claim, struct hw_place *places,
+				  unsigned int nr, struct hw_usage *usage, struct hw_place *places,
 				  unsigned int *failed)
 {
-	struct hw_claim grown = *claim;
+	struct hw_usage grown = *usage;
 	unsigned int i;
 
 	if (place(pmu, events, nr, &grown, places))
-		return explain(pmu, events, nr, claim, places, failed);
+		return explain(pmu, events, nr, usage, places, failed);
 
 	for (i = 0; i < nr; i++) {
 		int reg = reg_holding(&grown, &events[i]);
@@ -182,8 +182,8 @@ enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_ev
 		places[i].extra_reg = reg;
 		places[i].select = events[i].select;
 		if (reg >= 0)
-			places[i].select = event_set_redirect(pmu->set, events[i].select, reg);
+			places[i].select = event_table_redirect(pmu->table, events[i].select, reg);
 	}
-	*claim = grown;
+	*usage = grown;
 	return PERFCTR_OK;
 }

@@ -1,30 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* Look-ups along a set's chain of parents. */
+/* Look-ups along a table's chain of parents. */
 #include "table.h"
 
 #define CLASSIC_ARCH_EVENTS 0x7f
 
-const char *event_set_name(const struct event_set *set)
+const char *event_table_name(const struct event_table *table)
 {
-	return set->name;
+	return table->name;
 }
 
-const struct event_set *event_set_parent(const struct event_set *set)
+const struct event_table *event_table_parent(const struct event_table *table)
 {
-	return set->parent;
+	return table->parent;
 }
 
-const struct topdown_model *event_set_topdown(const struct event_set *set)
+const struct topdown_model *event_table_topdown(const struct event_table *table)
 {
-	return INHERITED(set, topdown);
+	return INHERITED(table, topdown);
 }
 
-void event_set_typical_pmu(const struct event_set *set, struct core_pmu *pmu)
+void event_table_typical_pmu(const struct event_table *table, struct core_pmu *pmu)
 {
-	const struct typical_pmu *typical = INHERITED(set, typical);
-	bool intel = INHERITED(set, fixed);
+	const struct typical_pmu *typical = INHERITED(table, typical);
+	bool intel = INHERITED(table, fixed);
 
-	*pmu = (struct core_pmu){ .set = set };
+	*pmu = (struct core_pmu){ .table = table };
 	if (!typical)
 		return;
 	pmu->slots = typical->general | (__u64)typical->fixed << SLOT_FIXED;
@@ -35,77 +35,78 @@ void event_set_typical_pmu(const struct event_set *set, struct core_pmu *pmu)
 		pmu->select_features = SELECT_HAS_UMASK2 | SELECT_HAS_EQUAL;
 }
 
-const struct event_entry *event_set_entry(const struct event_set *set, __u32 type, __u64 config)
+const struct event_entry *event_table_entry(const struct event_table *table, __u32 type,
+					    __u64 config)
 {
 	const struct event_entry *entry;
 
 	if (type > PERFCTR_TYPE_TOPDOWN || config >> 24)
 		return NULL;
-	for (; set; set = set->parent)
-		for (entry = set->entries; entry && entry->key; entry++)
+	for (; table; table = table->parent)
+		for (entry = table->entries; entry && entry->key; entry++)
 			if (entry->key == ENTRY_KEY(type, config))
 				return entry->name ? entry : NULL;
 	return NULL;
 }
 
-const char *event_set_vendor_name(const struct event_set *set, __u32 type, __u64 config)
+const char *event_table_vendor_name(const struct event_table *table, __u32 type, __u64 config)
 {
-	const struct event_entry *entry = event_set_entry(set, type, config);
+	const struct event_entry *entry = event_table_entry(table, type, config);
 
 	return entry ? entry->name : NULL;
 }
 
-const struct extra_rule *event_set_extra_rule(const struct event_set *set, __u64 select)
+const struct extra_rule *event_table_extra_rule(const struct event_table *table, __u64 select)
 {
 	const struct extra_rule *rule;
 
-	for (rule = INHERITED(set, extras); rule && rule->select; rule++)
+	for (rule = INHERITED(table, extras); rule && rule->select; rule++)
 		if (rule->select == (select & (SEL_EVENT | SEL_UMASK)))
 			return rule;
 	return NULL;
 }
 
-int event_set_extra_reg(const struct event_set *set, __u64 select, __u64 *mask)
+int event_table_extra_reg(const struct event_table *table, __u64 select, __u64 *mask)
 {
-	const struct extra_rule *rule = event_set_extra_rule(set, select);
+	const struct extra_rule *rule = event_table_extra_rule(table, select);
 
 	*mask = rule ? rule->mask : 0;
 	return rule ? (int)rule->reg : -1;
 }
 
-__u64 event_set_redirect(const struct event_set *set, __u64 select, enum extra_reg reg)
+__u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg)
 {
 	const struct extra_rule *rule;
 
 	if (reg != EXTRA_OFFCORE_0 && reg != EXTRA_OFFCORE_1)
 		return select;
-	for (rule = INHERITED(set, extras); rule && rule->select; rule++)
+	for (rule = INHERITED(table, extras); rule && rule->select; rule++)
 		if (rule->reg == reg)
 			return (select & ~(SEL_EVENT | SEL_UMASK)) | rule->select;
 	return select;
 }
 
-unsigned int event_set_extra_regs(const struct event_set *set)
+unsigned int event_table_extra_regs(const struct event_table *table)
 {
 	const struct extra_rule *rule;
 	unsigned int regs = 0;
 
-	for (rule = INHERITED(set, extras); rule && rule->select; rule++)
+	for (rule = INHERITED(table, extras); rule && rule->select; rule++)
 		regs |= 1U << rule->reg;
 	return regs;
 }
 
-unsigned int event_set_shared_regs(const struct event_set *set)
+unsigned int event_table_shared_regs(const struct event_table *table)
 {
-	return INHERITED(set, siblings_share_extras) ? event_set_extra_regs(set) : 0;
+	return INHERITED(table, siblings_share_extras) ? event_table_extra_regs(table) : 0;
 }
 
-unsigned int event_set_core_shared_regs(const struct event_set *set)
+unsigned int event_table_core_shared_regs(const struct event_table *table)
 {
-	return INHERITED(set, cores_share_extras) ? event_set_extra_regs(set) : 0;
+	return INHERITED(table, cores_share_extras) ? event_table_extra_regs(table) : 0;
 }
 
-bool event_set_needs_scrub(const struct event_set *set)
+bool event_table_needs_scrub(const struct event_table *table)
 {
-	return INHERITED(set, needs_scrub);
+	return INHERITED(table, needs_scrub);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later */
 /*
- * Reading the tables with no module and for any CPU. To list a set, take its typical PMU (or the
+ * Reading the tables with no module and for any CPU. To list a table, take its typical PMU (or the
  * real one's figures), and ask events_resolve() for each event's encoding and counters and
- * event_set_vendor_name() for its name.
+ * event_table_vendor_name() for its name.
  */
 #ifndef PERFCTR_CATALOG_H
 #define PERFCTR_CATALOG_H
@@ -13,23 +13,23 @@
 const struct cpu_type *cpu_type_at(unsigned int index);
 const struct cpu_type *cpu_type_named(const char *name);
 
-/* The set whose entries this one includes and overrides, or NULL. */
-const struct event_set *event_set_parent(const struct event_set *set);
+/* The table whose entries this one includes and overrides, or NULL. */
+const struct event_table *event_table_parent(const struct event_table *table);
 
-/* The PMU that the set's models usually have, with SMT off. The generic set's has no slots. */
-void event_set_typical_pmu(const struct event_set *set, struct core_pmu *pmu);
+/* The PMU that the table's models usually have, with SMT off. The generic table's has no slots. */
+void event_table_typical_pmu(const struct event_table *table, struct core_pmu *pmu);
 
 /*
  * The vendor's name for a generic, cache, memory or top-down event, or NULL if the model lacks it.
  * Unit masks and offcore bits follow the event's name, each after a dot.
  */
-const char *event_set_vendor_name(const struct event_set *set, __u32 type, __u64 config);
+const char *event_table_vendor_name(const struct event_table *table, __u32 type, __u64 config);
 
 /* The bits that a raw select word may have. */
 __u64 events_select_mask(const struct core_pmu *pmu);
 
 /* The second MSR that a select word reads, or -1, and the bits that its value may have. */
-int event_set_extra_reg(const struct event_set *set, __u64 select, __u64 *mask);
+int event_table_extra_reg(const struct event_table *table, __u64 select, __u64 *mask);
 
 /*
  * How top-down level 1 follows from the PERFCTR_TOPDOWN_* events. Where a formula has cycles,
@@ -64,6 +64,6 @@ struct topdown_model {
 };
 
 /* NULL if the model's general counters don't offer level 1. */
-const struct topdown_model *event_set_topdown(const struct event_set *set);
+const struct topdown_model *event_table_topdown(const struct event_table *table);
 
 #endif

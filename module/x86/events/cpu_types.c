@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
 /* From CPUID to a CPU type. */
-#include "sets.h"
+#include "models.h"
 
 #define LEAF_1A_ATOM 0x20
 #define LEAF_1A_CRESTMONT 0x20000002
@@ -27,11 +27,11 @@ static bool before_revision_c(const struct cpu_signature *signature)
 	return signature->model < 4 || signature->stepping < 8;
 }
 
-static const struct event_set events_generic = { .name = "generic" };
+static const struct event_table events_generic = { .name = "generic" };
 
 /* clang-format off */
-#define TYPE(text, ...) .type = { .name = (text), .sets = { __VA_ARGS__ } }
-#define UNDRIVEN(text) .type = { .name = (text), .undriven = true, .sets = { &events_generic } }
+#define TYPE(text, ...) .type = { .name = (text), .tables = { __VA_ARGS__ } }
+#define UNDRIVEN(text) .type = { .name = (text), .undriven = true, .tables = { &events_generic } }
 #define FAMILIES(maker, from, to) .vendor = (maker), .first_family = (from), .last_family = (to)
 #define MODELS(...) .models = { __VA_ARGS__ }
 #define M(model) { .first = (model), .last = (model) }
@@ -148,9 +148,9 @@ const struct cpu_type *cpu_type_find(const struct cpu_signature *signature)
 
 enum perfctr_core_type cpu_type_core(const struct cpu_type *type, __u32 leaf_1a)
 {
-	if (leaf_1a == LEAF_1A_CRESTMONT && type->sets[PERFCTR_CORE_LOW_POWER])
+	if (leaf_1a == LEAF_1A_CRESTMONT && type->tables[PERFCTR_CORE_LOW_POWER])
 		return PERFCTR_CORE_LOW_POWER;
-	if (leaf_1a >> 24 == LEAF_1A_ATOM && type->sets[PERFCTR_CORE_EFFICIENT])
+	if (leaf_1a >> 24 == LEAF_1A_ATOM && type->tables[PERFCTR_CORE_EFFICIENT])
 		return PERFCTR_CORE_EFFICIENT;
 	return PERFCTR_CORE_MAIN;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
 /* A PEBS record's data source and latency. The results are perf_event's union perf_mem_data_src. */
-#include "sets.h"
+#include "models.h"
 
 /* Spelled out because older kernels' headers lack the newer values. */
 #define OP_NA (1ULL << 0)
@@ -243,9 +243,9 @@ static __u64 decode_store(const struct source_format *format, __u64 raw)
 	       (raw & format->locked ? LOCK_LOCKED : 0);
 }
 
-__u64 events_data_source(const struct event_set *set, unsigned int hw_flags, __u64 raw)
+__u64 events_data_source(const struct event_table *table, unsigned int hw_flags, __u64 raw)
 {
-	const struct source_format *format = INHERITED(set, source);
+	const struct source_format *format = INHERITED(table, source);
 
 	if (format && (hw_flags & HW_LOAD_LATENCY))
 		return OP_LOAD | decode_source(format, raw, true);
@@ -254,9 +254,9 @@ __u64 events_data_source(const struct event_set *set, unsigned int hw_flags, __u
 	return OP_NA | NOTHING_KNOWN;
 }
 
-__u64 events_latency(const struct event_set *set, __u64 raw)
+__u64 events_latency(const struct event_table *table, __u64 raw)
 {
-	const struct source_format *format = INHERITED(set, source);
+	const struct source_format *format = INHERITED(table, source);
 
 	return format && format->split_latency ? raw >> 32 & 0xffff : raw & 0xffffffff;
 }

@@ -40,17 +40,17 @@ enum extra_reg {
 	NR_EXTRA
 };
 
-struct event_set;
+struct event_table;
 
 struct cpu_type {
 	const char *name;
 	bool undriven; /* its PMU is of a family that we don't program, such as NetBurst */
-	const struct event_set *sets[PERFCTR_MAX_CORE_TYPES];
+	const struct event_table *tables[PERFCTR_MAX_CORE_TYPES];
 };
 
 /* One core type's table, and what CPUID says of its PMU. */
 struct core_pmu {
-	const struct event_set *set;
+	const struct event_table *table;
 	__u64 slots;
 	__u32 arch_events;
 	__u8 version; /* as in struct perfctr_core_info */
@@ -64,11 +64,12 @@ struct core_pmu {
 
 #define HW_PAIR (1U << 0) /* takes an even counter and, for AMD's merge event, the next one */
 #define HW_PEBS (1U << 1) /* on a general counter, always */
-#define HW_LOAD_LATENCY (1U << 2)   /* its records give a load's address, latency and source */
-#define HW_STORE (1U << 3)	    /* its records give a store's address and status */
-#define HW_NEEDS_AUX (1U << 4)	    /* events_auxiliary() must run beside it */
-#define HW_ENABLE_LATENCY (1U << 5) /* needs bit 32 + counter of PEBS_ENABLE */
-#define HW_ENABLE_STORE (1U << 6)   /* needs bit 63 of PEBS_ENABLE */
+#define HW_LOAD_LATENCY (1U << 2)     /* its records give a load's address, latency and source */
+#define HW_STORE (1U << 3)	      /* its records give a store's address and status */
+#define HW_NEEDS_AUX (1U << 4)	      /* events_auxiliary() must run beside it */
+#define HW_ENABLE_LATENCY (1U << 5)   /* needs bit 32 + counter of PEBS_ENABLE */
+#define HW_ENABLE_STORE (1U << 6)     /* needs bit 63 of PEBS_ENABLE */
+#define HW_CORRUPTS_SIBLING (1U << 7) /* its counts leak into the counters of an SMT sibling */
 
 /* An event as one core type counts it. */
 struct hw_event {
@@ -82,7 +83,7 @@ struct hw_event {
 };
 
 /* Hardware that is spoken for. Events with equal values may share an extra register. */
-struct hw_claim {
+struct hw_usage {
 	__u64 slots;
 	__u64 extra[NR_EXTRA];
 	__u8 extra_used;
@@ -101,18 +102,18 @@ const struct cpu_type *cpu_type_find(const struct cpu_signature *signature);
 /* The type for a CPU with no PMU. */
 const struct cpu_type *cpu_type_generic(void);
 
-/* Which of type->sets serves a hybrid's CPU, from EAX of its CPUID leaf 0x1a. Never a NULL one. */
+/* Which of type->tables serves a hybrid's CPU, from EAX of its CPUID leaf 0x1a. Never a NULL one. */
 enum perfctr_core_type cpu_type_core(const struct cpu_type *type, __u32 leaf_1a);
 
-const char *event_set_name(const struct event_set *set);
+const char *event_table_name(const struct event_table *table);
 
 /* Bit per enum extra_reg: those that the model has, that SMT siblings share, that cores share. */
-unsigned int event_set_extra_regs(const struct event_set *set);
-unsigned int event_set_shared_regs(const struct event_set *set);
-unsigned int event_set_core_shared_regs(const struct event_set *set);
+unsigned int event_table_extra_regs(const struct event_table *table);
+unsigned int event_table_shared_regs(const struct event_table *table);
+unsigned int event_table_core_shared_regs(const struct event_table *table);
 
 /* Whether the general counters must be cleared in a special way before one takes a new event. */
-bool event_set_needs_scrub(const struct event_set *set);
+bool event_table_needs_scrub(const struct event_table *table);
 
 /* Resolves a hardware event's code. `precise` asks for PEBS, which a memory event implies. */
 enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
@@ -122,18 +123,18 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 void events_auxiliary(const struct core_pmu *pmu, struct hw_event *hw);
 
 /*
- * Places events around what `claim` holds, whenever that is possible, and adds them to it. Fixed
- * counters are preferred. On failure `claim` is untouched, and *failed is the first event that
+ * Places events around what `usage` holds, whenever that is possible, and adds them to it. Fixed
+ * counters are preferred. On failure `usage` is untouched, and *failed is the first event that
  * doesn't fit with those before it. Quick for any input, with a small stack: the kernel calls it.
  */
 enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_event *events,
-				  unsigned int nr, struct hw_claim *claim, struct hw_place *places,
+				  unsigned int nr, struct hw_usage *usage, struct hw_place *places,
 				  unsigned int *failed);
 
 /* A PEBS record's data source or store status as a union perf_mem_data_src. Safe in an NMI. */
-__u64 events_data_source(const struct event_set *set, unsigned int hw_flags, __u64 raw);
+__u64 events_data_source(const struct event_table *table, unsigned int hw_flags, __u64 raw);
 
 /* The cycles in a PEBS record's latency field, whose layout varies. */
-__u64 events_latency(const struct event_set *set, __u64 raw);
+__u64 events_latency(const struct event_table *table, __u64 raw);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* Intel's architectural events: the root of every Intel set, and all that an unlisted model has. */
+/* Intel's architectural events: the root of every Intel table, and all that an unlisted model has. */
 #include "intel.h"
 
 static const struct event_entry entries[] = {
@@ -20,7 +20,7 @@ static const struct fixed_event fixed[] = {
 	{},
 };
 
-const struct event_set events_intel = {
+const struct event_table events_intel = {
 	.name = "intel-architectural",
 	.entries = entries,
 	.typical = TYPICAL(4, 0x7, 3, 0),

@@ -3,7 +3,7 @@
 #ifndef PERFCTR_EVENTS_INTEL_H
 #define PERFCTR_EVENTS_INTEL_H
 
-#include "sets.h"
+#include "models.h"
 
 /* clang-format off */
 #define ARCHITECTURAL(what, bit, code, text) \

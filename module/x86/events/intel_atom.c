@@ -23,7 +23,7 @@ static const struct event_entry bonnell_entries[] = {
 	{},
 };
 
-const struct event_set events_bonnell = {
+const struct event_table events_bonnell = {
 	.name = "bonnell",
 	.parent = &events_intel,
 	.entries = bonnell_entries,
@@ -73,7 +73,7 @@ static const struct event_rule silvermont_precise[] = {
 static const struct pebs_model silvermont_pebs = { .events = silvermont_precise };
 static const struct topdown_model silvermont_topdown = { TOPDOWN_BUBBLES, 2, 2, 2 };
 
-const struct event_set events_silvermont = {
+const struct event_table events_silvermont = {
 	.name = "silvermont",
 	.parent = &events_intel,
 	.entries = silvermont_entries,
@@ -129,7 +129,7 @@ static const struct event_rule goldmont_precise[] = {
 static const struct pebs_model goldmont_pebs = { goldmont_precise, .takes_modifiers = true };
 static const struct topdown_model goldmont_topdown = { TOPDOWN_BUBBLES, 3, 1, 1 };
 
-const struct event_set events_goldmont = {
+const struct event_table events_goldmont = {
 	.name = "goldmont",
 	.parent = &events_intel,
 	.entries = goldmont_entries,
@@ -156,7 +156,7 @@ static const struct pebs_model goldmontplus_pebs = { goldmontplus_precise,
 						     .takes_modifiers = true };
 static const struct topdown_model goldmontplus_topdown = { TOPDOWN_BUBBLES, 4, 1, 1 };
 
-const struct event_set events_goldmontplus = {
+const struct event_table events_goldmontplus = {
 	.name = "goldmontplus",
 	.parent = &events_goldmont,
 	.entries = goldmontplus_entries,

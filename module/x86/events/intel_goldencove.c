@@ -68,7 +68,7 @@ static const struct event_rule goldencove_precise[] = {
 
 static const struct pebs_model goldencove_pebs = { goldencove_precise, .takes_modifiers = true };
 
-const struct event_set events_goldencove = {
+const struct event_table events_goldencove = {
 	.name = "goldencove",
 	.parent = &events_intel,
 	.entries = goldencove_entries,
@@ -91,7 +91,7 @@ static const struct event_entry server_entries[] = {
 	{},
 };
 
-const struct event_set events_sapphirerapids = {
+const struct event_table events_sapphirerapids = {
 	.name = "sapphirerapids",
 	.parent = &events_goldencove,
 	.entries = server_entries,
@@ -121,7 +121,7 @@ static const struct event_rule redwoodcove_precise[] = {
 
 static const struct pebs_model redwoodcove_pebs = { redwoodcove_precise, .takes_modifiers = true };
 
-const struct event_set events_redwoodcove = {
+const struct event_table events_redwoodcove = {
 	.name = "redwoodcove",
 	.parent = &events_goldencove,
 	.typical = TYPICAL(8, 0xf, 5, 5),
@@ -129,7 +129,7 @@ const struct event_set events_redwoodcove = {
 	.pebs = &redwoodcove_pebs,
 };
 
-const struct event_set events_graniterapids = {
+const struct event_table events_graniterapids = {
 	.name = "graniterapids",
 	.parent = &events_redwoodcove,
 	.entries = server_entries,
@@ -173,7 +173,7 @@ static const struct extra_rule lioncove_extras[] = {
 	{},
 };
 
-const struct event_set events_lioncove = {
+const struct event_table events_lioncove = {
 	.name = "lioncove",
 	.parent = &events_redwoodcove,
 	.entries = lioncove_entries,
@@ -190,7 +190,7 @@ static const struct event_entry lunarlake_entries[] = {
 	{},
 };
 
-const struct event_set events_lioncove_lunarlake = {
+const struct event_table events_lioncove_lunarlake = {
 	.name = "lioncove-lunarlake",
 	.parent = &events_lioncove,
 	.entries = lunarlake_entries,

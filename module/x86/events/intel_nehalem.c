@@ -38,7 +38,7 @@ static const struct event_rule core2_rules[] = {
 	{},
 };
 
-const struct event_set events_core2 = {
+const struct event_table events_core2 = {
 	.name = "core2",
 	.parent = &events_intel,
 	.entries = core2_entries,
@@ -131,7 +131,7 @@ static const struct event_rule nehalem_precise[] = {
 static const struct pebs_model nehalem_pebs = { nehalem_precise,
 						.aliases = events_precise_aliases };
 
-const struct event_set events_nehalem = {
+const struct event_table events_nehalem = {
 	.name = "nehalem",
 	.parent = &events_intel,
 	.entries = nehalem_entries,
@@ -184,7 +184,7 @@ static const struct event_rule westmere_precise[] = {
 static const struct pebs_model westmere_pebs = { westmere_precise,
 						 .aliases = events_precise_aliases };
 
-const struct event_set events_westmere = {
+const struct event_table events_westmere = {
 	.name = "westmere",
 	.parent = &events_nehalem,
 	.entries = westmere_entries,
@@ -218,7 +218,7 @@ static const struct event_entry westmere_server_entries[] = {
 	{},
 };
 
-const struct event_set events_westmere_server = {
+const struct event_table events_westmere_server = {
 	.name = "westmere-server",
 	.parent = &events_westmere,
 	.entries = westmere_server_entries,

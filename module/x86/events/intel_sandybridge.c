@@ -118,7 +118,7 @@ static const struct precise_alias aliases[] = {
 static const struct pebs_model sandybridge_pebs = { sandybridge_precise, .aliases = aliases };
 static const struct topdown_model topdown = { TOPDOWN_BUBBLES, 4, 1, 4 };
 
-const struct event_set events_sandybridge = {
+const struct event_table events_sandybridge = {
 	.name = "sandybridge",
 	.parent = &events_intel,
 	.entries = sandybridge_entries,
@@ -150,7 +150,7 @@ static const struct event_entry server_entries[] = {
 	{},
 };
 
-const struct event_set events_sandybridge_server = {
+const struct event_table events_sandybridge_server = {
 	.name = "sandybridge-server",
 	.parent = &events_sandybridge,
 	.entries = server_entries,
@@ -171,14 +171,14 @@ static const struct event_rule ivybridge_rules[] = {
 	{ .more = common_rules },
 };
 
-const struct event_set events_ivybridge = {
+const struct event_table events_ivybridge = {
 	.name = "ivybridge",
 	.parent = &events_sandybridge,
 	.entries = ivybridge_entries,
 	.rules = ivybridge_rules,
 };
 
-const struct event_set events_ivybridge_server = {
+const struct event_table events_ivybridge_server = {
 	.name = "ivybridge-server",
 	.parent = &events_ivybridge,
 	.entries = server_entries,
@@ -236,7 +236,7 @@ static const struct event_rule haswell_precise[] = {
 
 static const struct pebs_model haswell_pebs = { haswell_precise, .aliases = aliases };
 
-const struct event_set events_haswell = {
+const struct event_table events_haswell = {
 	.name = "haswell",
 	.parent = &events_ivybridge,
 	.entries = haswell_entries,
@@ -270,7 +270,7 @@ static const struct event_rule broadwell_rules[] = {
 	{ .more = common_rules },
 };
 
-const struct event_set events_broadwell = {
+const struct event_table events_broadwell = {
 	.name = "broadwell",
 	.parent = &events_haswell,
 	.entries = broadwell_entries,

@@ -84,7 +84,7 @@ static const struct pebs_model skylake_pebs = { skylake_precise,
 						.aliases = events_precise_aliases };
 static const struct topdown_model skylake_topdown = { TOPDOWN_BUBBLES, 4, 1, 4 };
 
-const struct event_set events_skylake = {
+const struct event_table events_skylake = {
 	.name = "skylake",
 	.parent = &events_intel,
 	.entries = skylake_entries,
@@ -96,7 +96,7 @@ const struct event_set events_skylake = {
 	.topdown = &skylake_topdown,
 };
 
-const struct event_set events_skylake_server = {
+const struct event_table events_skylake_server = {
 	.name = "skylake-server",
 	.parent = &events_skylake,
 	.source = &events_sources_skylake_server,
@@ -157,7 +157,7 @@ static const struct event_rule icelake_precise[] = {
 static const struct pebs_model icelake_pebs = { icelake_precise, .takes_modifiers = true };
 static const struct topdown_model icelake_topdown = { TOPDOWN_BUBBLES, 5, 1, 5 };
 
-const struct event_set events_icelake = {
+const struct event_table events_icelake = {
 	.name = "icelake",
 	.parent = &events_skylake,
 	.entries = icelake_entries,
@@ -178,7 +178,7 @@ static const struct event_entry icelake_server_entries[] = {
 	{},
 };
 
-const struct event_set events_icelake_server = {
+const struct event_table events_icelake_server = {
 	.name = "icelake-server",
 	.parent = &events_icelake,
 	.entries = icelake_server_entries,

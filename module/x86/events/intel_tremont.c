@@ -27,7 +27,7 @@ static const struct extra_rule tremont_extras[] = {
 	{},
 };
 
-const struct event_set events_tremont = {
+const struct event_table events_tremont = {
 	.name = "tremont",
 	.parent = &events_goldmontplus,
 	.entries = tremont_entries,
@@ -70,7 +70,7 @@ static const struct event_rule gracemont_precise[] = {
 
 static const struct pebs_model gracemont_pebs = { gracemont_precise, .takes_modifiers = true };
 
-const struct event_set events_gracemont = {
+const struct event_table events_gracemont = {
 	.name = "gracemont",
 	.parent = &events_tremont,
 	.entries = gracemont_entries,
@@ -106,7 +106,7 @@ static const struct extra_rule crestmont_extras[] = {
 	{},
 };
 
-const struct event_set events_crestmont = {
+const struct event_table events_crestmont = {
 	.name = "crestmont",
 	.parent = &events_gracemont,
 	.entries = crestmont_entries,
@@ -122,7 +122,7 @@ static const struct event_entry sierraforest_entries[] = {
 	{},
 };
 
-const struct event_set events_sierraforest = {
+const struct event_table events_sierraforest = {
 	.name = "sierraforest",
 	.parent = &events_crestmont,
 	.entries = sierraforest_entries,
@@ -145,7 +145,7 @@ static const struct fixed_event skymont_fixed[] = {
 	{},
 };
 
-const struct event_set events_skymont = {
+const struct event_table events_skymont = {
 	.name = "skymont",
 	.parent = &events_crestmont,
 	.entries = skymont_entries,
@@ -159,7 +159,7 @@ static const struct event_entry lunarlake_entries[] = {
 	{},
 };
 
-const struct event_set events_skymont_lunarlake = {
+const struct event_table events_skymont_lunarlake = {
 	.name = "skymont-lunarlake",
 	.parent = &events_skymont,
 	.entries = lunarlake_entries,

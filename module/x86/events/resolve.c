@@ -8,7 +8,7 @@
 
 __u64 events_select_mask(const struct core_pmu *pmu)
 {
-	__u64 mask = INHERITED(pmu->set, select_mask);
+	__u64 mask = INHERITED(pmu->table, select_mask);
 
 	if (pmu->select_features & SELECT_HAS_UMASK2)
 		mask |= SEL_UMASK2;
@@ -42,7 +42,7 @@ static enum perfctr_reason encode(const struct core_pmu *pmu, __u32 type,
 	const struct event_entry *entry;
 
 	*hw = (struct hw_event){ .slots = pmu->slots, .min_period = PERFCTR_MIN_PERIOD };
-	hw->least_distance = INHERITED(pmu->set, least_distance) ?: LEAST_DISTANCE;
+	hw->least_distance = INHERITED(pmu->table, least_distance) ?: LEAST_DISTANCE;
 	if (type == PERFCTR_TYPE_RAW) {
 		hw->select = code->config;
 		hw->extra = code->extra;
@@ -50,7 +50,7 @@ static enum perfctr_reason encode(const struct core_pmu *pmu, __u32 type,
 	}
 	if (code->extra && !has_threshold)
 		return PERFCTR_RESERVED_BITS;
-	entry = event_set_entry(pmu->set, type, code->config);
+	entry = event_table_entry(pmu->table, type, code->config);
 	if (!entry)
 		return PERFCTR_UNSUPPORTED_EVENT;
 	hw->select = entry->select;
@@ -100,7 +100,7 @@ static bool modifiers_are_valid(const struct pebs_model *pebs, const struct hw_e
 
 static enum perfctr_reason make_precise(const struct core_pmu *pmu, struct hw_event *hw)
 {
-	const struct pebs_model *pebs = INHERITED(pmu->set, pebs);
+	const struct pebs_model *pebs = INHERITED(pmu->table, pebs);
 	const struct precise_alias *alias;
 	const struct event_rule *rule;
 
@@ -123,9 +123,9 @@ static enum perfctr_reason make_precise(const struct core_pmu *pmu, struct hw_ev
 }
 
 /* Fixed counters have no edge, invert or counter mask, so the whole word has to match. */
-static __u64 candidate_slots(const struct event_set *set, __u64 select)
+static __u64 candidate_slots(const struct event_table *table, __u64 select)
 {
-	const struct fixed_event *fixed = INHERITED(set, fixed);
+	const struct fixed_event *fixed = INHERITED(table, fixed);
 	__u64 umask = select >> 8;
 
 	/* Intel's lists call fixed counter N event 0 with unit mask N + 1. */
@@ -140,12 +140,14 @@ static __u64 candidate_slots(const struct event_set *set, __u64 select)
 
 static enum perfctr_reason choose_counters(const struct core_pmu *pmu, struct hw_event *hw)
 {
-	const struct event_rule *rule = find_rule(INHERITED(pmu->set, rules), hw->select);
+	const struct event_rule *rule = find_rule(INHERITED(pmu->table, rules), hw->select);
 
-	hw->slots &= candidate_slots(pmu->set, hw->select);
+	hw->slots &= candidate_slots(pmu->table, hw->select);
 	if (rule) {
 		if (rule->corrupts_sibling && pmu->smt)
 			return PERFCTR_SMT_UNSAFE;
+		if (rule->corrupts_sibling)
+			hw->flags |= HW_CORRUPTS_SIBLING;
 		apply_rule(rule, hw);
 	}
 	if (hw->flags & HW_PAIR)
@@ -158,9 +160,9 @@ static bool is_offcore(const struct extra_rule *rule)
 	return rule->reg == EXTRA_OFFCORE_0 || rule->reg == EXTRA_OFFCORE_1;
 }
 
-static enum perfctr_reason choose_extra_regs(const struct event_set *set, struct hw_event *hw)
+static enum perfctr_reason choose_extra_regs(const struct event_table *table, struct hw_event *hw)
 {
-	const struct extra_rule *rule = event_set_extra_rule(set, hw->select);
+	const struct extra_rule *rule = event_table_extra_rule(table, hw->select);
 
 	if (hw->extra & ~(rule ? rule->mask : 0))
 		return PERFCTR_RESERVED_BITS;
@@ -170,7 +172,7 @@ static enum perfctr_reason choose_extra_regs(const struct event_set *set, struct
 	if (!is_offcore(rule))
 		return PERFCTR_OK;
 	/* Either offcore register will do, but on Atoms one has bits that the other lacks. */
-	for (rule = INHERITED(set, extras); rule->select; rule++)
+	for (rule = INHERITED(table, extras); rule->select; rule++)
 		if (is_offcore(rule) && !(hw->extra & ~rule->mask))
 			hw->extra_regs |= 1U << rule->reg;
 	return PERFCTR_OK;
@@ -192,7 +194,7 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 
 	reason = encode(pmu, type, code, hw);
 	if (!reason)
-		reason = choose_extra_regs(pmu->set, hw);
+		reason = choose_extra_regs(pmu->table, hw);
 	if (!reason && precise)
 		reason = make_precise(pmu, hw);
 	return reason ? reason : choose_counters(pmu, hw);
@@ -200,7 +202,7 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 
 void events_auxiliary(const struct core_pmu *pmu, struct hw_event *hw)
 {
-	struct perfctr_code code = { .config = INHERITED(pmu->set, auxiliary) };
+	struct perfctr_code code = { .config = INHERITED(pmu->table, auxiliary) };
 
 	/* With no slots, the assignment refuses it. */
 	if (events_resolve(pmu, PERFCTR_TYPE_RAW, &code, false, hw))

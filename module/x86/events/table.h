@@ -116,9 +116,9 @@ struct typical_pmu {
 	(&(const struct typical_pmu){ (1U << (nr_general)) - 1, (fixed), (version), (pebs_format) })
 
 /* The entries add to the parent's. Any other field replaces the parent's, unless it is zero. */
-struct event_set {
+struct event_table {
 	const char *name;
-	const struct event_set *parent;
+	const struct event_table *parent;
 	const struct event_entry *entries;
 	const struct typical_pmu *typical;
 	const struct event_rule *rules;
@@ -135,21 +135,22 @@ struct event_set {
 	bool needs_scrub;
 };
 
-#define INHERITED(set, field)                            \
-	({                                               \
-		const struct event_set *owner_ = (set);  \
-		while (!owner_->field && owner_->parent) \
-			owner_ = owner_->parent;         \
-		owner_->field;                           \
+#define INHERITED(table, field)                             \
+	({                                                  \
+		const struct event_table *owner_ = (table); \
+		while (!owner_->field && owner_->parent)    \
+			owner_ = owner_->parent;            \
+		owner_->field;                              \
 	})
 
 /* NULL if the model lacks the event. */
-const struct event_entry *event_set_entry(const struct event_set *set, __u32 type, __u64 config);
+const struct event_entry *event_table_entry(const struct event_table *table, __u32 type,
+					    __u64 config);
 
 /* NULL if the event reads no second MSR. */
-const struct extra_rule *event_set_extra_rule(const struct event_set *set, __u64 select);
+const struct extra_rule *event_table_extra_rule(const struct event_table *table, __u64 select);
 
 /* The select word of the same offcore event that reads this register instead. */
-__u64 event_set_redirect(const struct event_set *set, __u64 select, enum extra_reg reg);
+__u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg);
 
 #endif
