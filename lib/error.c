@@ -1,36 +1,46 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Filling in a struct perfctr_error. */
-#include <stdarg.h>
+/* Reporting a failure in errno and in a struct perfctr_error. */
+#include <errno.h>
 #include <stdio.h>
 
-#include "internal.h"
+#include "error.h"
 
-static PRINTF_LIKE(4, 0) void fill(struct perfctr_error *error, int code, int event,
-				   const char *format, va_list args)
+int pfc_fail_errno(int code)
 {
-	if (!error)
-		return;
-	error->code = code;
-	error->refusal = (struct perfctr_refusal){ .event = event };
-	vsnprintf(error->message, sizeof(error->message), format, args);
+	errno = code > 0 ? code : EIO;
+	return -errno;
+}
+
+int pfc_vfail(struct perfctr_error *error, int code, int event, const char *format, va_list args)
+{
+	code = -pfc_fail_errno(code);
+	if (error) {
+		struct perfctr_error filled = { .code = code, .refusal.event = event };
+
+		vsnprintf(filled.message, sizeof(filled.message), format, args);
+		*error = filled;
+	}
+	return pfc_fail_errno(code);
 }
 
 int pfc_fail(struct perfctr_error *error, int code, const char *format, ...)
 {
 	va_list args;
+	int ret;
 
 	va_start(args, format);
-	fill(error, code, -1, format, args);
+	ret = pfc_vfail(error, code, -1, format, args);
 	va_end(args);
-	return -code;
+	return ret;
 }
 
 int pfc_fail_event(struct perfctr_error *error, int code, int event, const char *format, ...)
 {
 	va_list args;
+	int ret;
 
 	va_start(args, format);
-	fill(error, code, event, format, args);
+	ret = pfc_vfail(error, code, event, format, args);
 	va_end(args);
-	return -code;
+	return ret;
 }

@@ -10,10 +10,7 @@
 #include <stdbool.h>
 #include <sys/syscall.h>
 
-#include "perfctr.h"
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#include "error.h"
 
 /* Only perfctr_configure() and perfctr_close() write to it. */
 struct perfctr {
@@ -25,11 +22,6 @@ struct perfctr {
 	cpu_set_t *cpus;		/* the parsed list, or NULL for every CPU */
 	size_t cpus_size;
 };
-
-/* Both fill in `error`, unless it is NULL, and return -code. `event` is an index into the list. */
-int pfc_fail(struct perfctr_error *error, int code, const char *format, ...) PRINTF_LIKE(3, 4);
-int pfc_fail_event(struct perfctr_error *error, int code, int event, const char *format, ...)
-	PRINTF_LIKE(4, 5);
 
 /*
  * Gives a negative errno and leaves errno alone, as a signal handler needs. Start, stop and read

@@ -44,16 +44,18 @@ static int add_flags(const struct parser *parser, __u32 found, __u32 *flags)
 	return 0;
 }
 
+int pfc_modifiers_fail(const struct parser *parser, struct span letters)
+{
+	return pfc_parse_fail(parser, EINVAL,
+			      "unknown modifier '%.*s' in '%s': the modifiers are u, k and p",
+			      SPAN_ARGS(letters), parser->text);
+}
+
 int pfc_modifiers_parse(const struct parser *parser, struct span letters, __u32 *flags)
 {
 	__u32 found = letter_flags(letters);
 
-	if (!found)
-		return pfc_parse_fail(
-			parser, EINVAL,
-			"unknown modifier '%.*s' in '%s': the modifiers are u, k and p",
-			SPAN_ARGS(letters), parser->text);
-	return add_flags(parser, found, flags);
+	return found ? add_flags(parser, found, flags) : pfc_modifiers_fail(parser, letters);
 }
 
 /* Whatever else follows a colon may be a vendor's unit mask. */

@@ -4,7 +4,7 @@
 #define PERFCTR_NAMES_H
 
 #include "catalog.h"
-#include "internal.h"
+#include "error.h"
 
 #define MAX_EVENT_TEXT 255
 #define MAX_LIST_TEXT 32767
@@ -81,6 +81,9 @@ int pfc_parse_fail(const struct parser *parser, int code, const char *format, ..
 /* Both add to *flags. The second takes every trailing ":LETTERS" off a name. */
 int pfc_modifiers_parse(const struct parser *parser, struct span letters, __u32 *flags);
 int pfc_modifiers_take(const struct parser *parser, struct span *name, __u32 *flags);
+
+/* Explains that `letters` are no modifiers, and returns -EINVAL. */
+int pfc_modifiers_fail(const struct parser *parser, struct span letters);
 
 /* `is_open` says that the text ends in a modifier or in '/', so that no ':' is needed. */
 void pfc_modifiers_append(char *end, bool is_open, __u32 flags);

@@ -32,21 +32,20 @@ int pfc_parse_fail(const struct parser *parser, int code, const char *format, ..
 {
 	struct perfctr_error *error = parser->error;
 	va_list args;
+	int ret;
 
-	if (error) {
-		error->code = code;
-		error->refusal = (struct perfctr_refusal){ .event = parser->index };
-		if (code == E2BIG)
-			error->refusal.reason = PERFCTR_TOO_MANY_EVENTS;
-		else if (code == EOPNOTSUPP)
-			error->refusal.reason = PERFCTR_UNSUPPORTED_EVENT;
-		else if (code != ENOMEM)
-			error->refusal.reason = PERFCTR_BAD_EVENT;
-		va_start(args, format);
-		vsnprintf(error->message, sizeof(error->message), format, args);
-		va_end(args);
-	}
-	return -code;
+	va_start(args, format);
+	ret = pfc_vfail(error, code, parser->index, format, args);
+	va_end(args);
+	if (!error || code == ENOMEM)
+		return ret;
+	if (code == E2BIG)
+		error->refusal.reason = PERFCTR_TOO_MANY_EVENTS;
+	else if (code == EOPNOTSUPP)
+		error->refusal.reason = PERFCTR_UNSUPPORTED_EVENT;
+	else
+		error->refusal.reason = PERFCTR_BAD_EVENT;
+	return ret;
 }
 
 enum char_class {
@@ -427,9 +426,11 @@ static int parse_text(struct list_parser *list)
 struct perfctr_events *perfctr_parse(const char *events, const char *cpu_type, unsigned int flags,
 				     struct perfctr_error *error)
 {
+	struct perfctr_error unused; /* so that errno is the same with and without `error` */
 	struct list_parser list;
+	int err;
 
-	list.parser = (struct parser){ .error = error, .index = -1 };
+	list.parser = (struct parser){ .error = error ?: &unused, .index = -1 };
 	list.flags = flags;
 	list.in = events ?: "";
 	list.events = NULL;
@@ -438,8 +439,10 @@ struct perfctr_events *perfctr_parse(const char *events, const char *cpu_type, u
 		if (!list.parser.named_type)
 			return NULL;
 	}
-	if (parse_text(&list)) {
+	err = parse_text(&list);
+	if (err) {
 		free(list.events);
+		errno = -err;
 		return NULL;
 	}
 	return list.events;

@@ -73,14 +73,12 @@ static int fail_unknown(const struct parser *parser, struct span name)
 	const char *colon = memchr(name.text, ':', name.length);
 	struct span first = { name.text, colon ? colon - name.text : 0 };
 	struct nearest nearest;
-	__u32 flags = 0;
 
 	/* Finding the nearest name takes a walk over all of them. */
 	if (!parser->error)
 		return -ENOENT;
 	if (takes_no_unit_mask(first))
-		return pfc_modifiers_parse(parser, span_from(name, first.length + 1), &flags) ?:
-			       -EINVAL;
+		return pfc_modifiers_fail(parser, span_from(name, first.length + 1));
 	if (memchr(name.text, ' ', name.length))
 		return pfc_parse_fail(parser, ENOENT,
 				      "unknown event '%.*s': put a comma between two events",

@@ -200,16 +200,16 @@ int perfctr_memory_name(enum perfctr_memory event, unsigned int ldlat, char *nam
 	int length;
 
 	if (event != PERFCTR_MEM_LOADS && event != PERFCTR_MEM_STORES)
-		return -EINVAL;
+		return pfc_fail_errno(EINVAL);
 	if (event == PERFCTR_MEM_LOADS && ldlat && (ldlat < MIN_LDLAT || ldlat > MAX_LDLAT))
-		return -ERANGE;
+		return pfc_fail_errno(ERANGE);
 
 	if (event == PERFCTR_MEM_STORES)
 		length = snprintf(name, size, "cpu/mem-stores/P");
 	else
 		length = snprintf(name, size, "cpu/mem-loads,ldlat=%u/P",
 				  ldlat ?: PERFCTR_DEFAULT_LDLAT);
-	return (size_t)length < size ? length : -ENOSPC;
+	return (size_t)length < size ? length : pfc_fail_errno(ENOSPC);
 }
 
 /* clang-format off */

@@ -160,7 +160,8 @@ static int read_term(struct parser *parser, struct terms *terms, struct span tex
 		if (!is_name || terms->event_name.length || terms->given & 1U << SLOT_EVENT)
 			return fail_unknown_term(parser, key);
 		terms->event_name = text;
-		return 0;
+		/* perf prints a hybrid's events as cpu_core/cycles:u/. */
+		return pfc_modifiers_take(parser, &terms->event_name, &parser->event->flags);
 	}
 	if (terms->given & 1U << term->slot)
 		return pfc_parse_fail(parser, EINVAL, "%s in '%s' would overwrite the earlier %s",

@@ -111,7 +111,7 @@ int perfctr_topdown_fractions(const char *cpu_type, const __u64 *counts,
 	struct perfctr_fractions slots;
 
 	if (!recipe)
-		return type ? -EOPNOTSUPP : -ENOENT;
+		return pfc_fail_errno(type ? EOPNOTSUPP : ENOENT);
 	for (unsigned int input = 0; input < NR_INPUTS; input++)
 		if (recipe->inputs & 1U << input)
 			inputs[input] = *counts++;
@@ -119,7 +119,7 @@ int perfctr_topdown_fractions(const char *cpu_type, const __u64 *counts,
 	slots = count_slots(event_table_topdown(type->tables[PERFCTR_CORE_MAIN]), inputs);
 	total = slots.retiring + slots.bad_speculation + slots.frontend_bound + slots.backend_bound;
 	if (total == 0)
-		return -ENODATA;
+		return pfc_fail_errno(ENODATA);
 	*fractions = (struct perfctr_fractions){
 		.retiring = slots.retiring / total,
 		.bad_speculation = slots.bad_speculation / total,

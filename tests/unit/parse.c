@@ -281,3 +281,72 @@ TEST(a_memory_name_parses_to_its_event_and_threshold, "")
 	ck_assert_int_eq(perfctr_memory_name(PERFCTR_MEM_LOADS, 0, name, 24), -ENOSPC);
 	ck_assert_int_eq(perfctr_memory_name(2, 0, name, sizeof(name)), -EINVAL);
 }
+
+/* One list for each place where the parser can fail. */
+static const char *const bad_lists[] = {
+	"",
+	"{cycles",
+	"cycles}",
+	"{cycles}x",
+	"{cycles}:z",
+	"cpu/event=0x3c",
+	"cpu/event=zz/",
+	"cpu/cycles:zz/",
+	"cycles:zz",
+	"cycles::u",
+	":u",
+	"cpu/cs:/",
+	"cpu//",
+	"cyles",
+	"cpu/x=1/",
+	"cpu_atom/cycles/",
+	"UOPS_ISSUED:ANY:c=999",
+	"cpu/r1:u:z/",
+	"cpu/cycles:u:u:/",
+};
+
+TEST_LOOP(a_bad_list_sets_errno_and_a_sentence_whatever_errno_was, "", 2)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(bad_lists); i++) {
+		int before = _i ? ENOTTY : 0, without_error, with_error;
+		struct perfctr_error error;
+		const void *result;
+
+		errno = before;
+		result = perfctr_parse(bad_lists[i], "skylake", 0, NULL);
+		without_error = errno;
+		memset(&error, 0xff, sizeof(error));
+		errno = before;
+		result = result ?: perfctr_parse(bad_lists[i], "skylake", 0, &error);
+		with_error = errno;
+		ck_assert_msg(!result && with_error != before && with_error == error.code &&
+				      without_error == error.code,
+			      "'%s': errno %d and %d, code %d", bad_lists[i], with_error,
+			      without_error, error.code);
+		ck_assert_uint_lt(strnlen(error.message, sizeof(error.message)),
+				  sizeof(error.message));
+		ck_assert_uint_gt(strlen(error.message), 20);
+	}
+}
+
+#define assert_sets_errno(failed, code)                 \
+	do {                                            \
+		errno = 0;                              \
+		ck_assert((failed) && errno == (code)); \
+	} while (0)
+
+TEST(every_function_on_names_sets_errno_when_it_fails, "")
+{
+	struct perfctr_fractions fractions;
+	const __u64 zeros[8] = {};
+	char name[4];
+
+	assert_sets_errno(!perfctr_open("{cycles", NULL, NULL), EINVAL);
+	assert_sets_errno(!perfctr_parse("cycles", "nonesuch", 0, NULL), ENOENT);
+	assert_sets_errno(!perfctr_find_cpu_type("nonesuch", NULL), ENOENT);
+	assert_sets_errno(perfctr_list("{", "k8", NULL, NULL, NULL) < 0, EINVAL);
+	assert_sets_errno(!perfctr_topdown_events("k8", NULL), EOPNOTSUPP);
+	assert_sets_errno(perfctr_topdown_fractions("k8", zeros, &fractions) < 0, EOPNOTSUPP);
+	assert_sets_errno(perfctr_topdown_fractions("zen4", zeros, &fractions) < 0, ENODATA);
+	assert_sets_errno(perfctr_memory_name(PERFCTR_MEM_LOADS, 0, name, 4) < 0, ENOSPC);
+}

@@ -45,6 +45,7 @@ TEST(a_named_event_takes_a_period_a_frequency_and_modifiers, "")
 	ck_assert_uint_eq(event.period, 100000);
 	ck_assert_uint_eq(event.flags, USER);
 	assert_alike("cpu/period=100000,cycles/:u", "cycles:u/period=100000/", NULL);
+	assert_alike("cpu/cycles:u,period=100000/", "cycles:u/period=100000/", NULL);
 
 	event = parse_one("cpu-clock/freq=997/", NULL);
 	ck_assert_uint_eq(event.period, 997);
@@ -127,4 +128,13 @@ TEST(a_core_type_that_the_cpu_lacks_is_refused, "")
 	assert_rejected("cpu_atom/cycles/", "zen2", EOPNOTSUPP, "zen2 has no cpu_atom");
 	assert_rejected("cpu_lowpower/cycles/", "alderlake", EOPNOTSUPP, "has no cpu_lowpower");
 	assert_rejected("cpu_atom/cs/", "alderlake", EINVAL, "software event");
+}
+
+TEST(modifiers_may_follow_a_name_between_the_slashes_as_perf_prints_them, "")
+{
+	assert_alike("cpu/instructions:u/", "instructions:u", NULL);
+	assert_alike("cpu_atom/cycles:k/p", "cpu_atom/cycles/kp", "alderlake");
+	assert_alike("cpu/L1D.REPLACEMENT:u/", "r0151:u", "skylake");
+	ck_assert_str_eq(parse_with("cpu/cycles:k/", NULL, PERFCTR_PARSE_USER_ONLY)->name[0],
+			 "cpu/cycles:k/");
 }
