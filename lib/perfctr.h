@@ -45,6 +45,9 @@ struct perfctr_options {
 	int signal; /* sent when any sampling event overflows */
 };
 
+/* The size of the options in the first release. Any size from this one up is accepted. */
+#define PERFCTR_OPTIONS_SIZE_V1 (offsetof(struct perfctr_options, signal) + sizeof(int))
+
 /* Counting */
 
 /* Opens a stopped set. `events` is a list such as "cycles,instructions:u,{r00c0,branches}". */

@@ -9,6 +9,10 @@
 
 /* Spare rows, so that a read seldom has to be repeated for threads that came meanwhile. */
 #define EXTRA_ROWS 8
+
+/* A tracer, or samples with a short period, may change the page during every try. */
+#define MAX_TRIES 4
+
 #define UNUSED_BITS (64 - PERFCTR_RDPMC_BITS)
 
 _Static_assert(offsetof(struct perfctr, state) == 0 && offsetof(struct perfctr_state, stamp) == 8 &&
@@ -36,10 +40,11 @@ int perfctr_read(struct perfctr *set, struct perfctr_snapshot *snapshot)
 	const volatile struct perfctr_state *state = set->state;
 
 	/* The inline read comes here for another thread, another mode, or a second try. */
-	while (*pfc_owner_word(set) + PERFCTR_UNROLLED == perfctr_thread_token) {
+	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		uint32_t sequence = state->sequence;
 
-		if (state->mode == PERFCTR_MODE_IOCTL)
+		if (*pfc_owner_word(set) + PERFCTR_UNROLLED != perfctr_thread_token ||
+		    state->mode == PERFCTR_MODE_IOCTL)
 			break;
 		snapshot->stamp = state->stamp;
 		for (unsigned int i = snapshot->stamp.nr_events; i--;)

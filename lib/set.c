@@ -2,7 +2,9 @@
 /* A set's life: open, configure, control, close. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -17,7 +19,7 @@ static int take_options(struct perfctr *next, const struct perfctr_options *opti
 		next->options = (struct perfctr_options){ .size = sizeof(*options) };
 		return 0;
 	}
-	if (options->size < sizeof(*options))
+	if (options->size < PERFCTR_OPTIONS_SIZE_V1)
 		return pfc_fail(error, EINVAL,
 				"set options.size to sizeof(struct perfctr_options)");
 	for (size_t i = sizeof(*options); i < options->size; i++)
@@ -28,7 +30,8 @@ static int take_options(struct perfctr *next, const struct perfctr_options *opti
 	if (options->period && options->frequency)
 		return pfc_fail(error, EINVAL, "give a period or a frequency, not both");
 
-	next->options = *options;
+	/* The fields that an older caller lacks stay zero. */
+	memcpy(&next->options, options, MIN(options->size, sizeof(*options)));
 	next->options.size = sizeof(*options);
 	next->options.cpus = NULL;
 	if (!options->cpus)

@@ -22,6 +22,7 @@
 #include "sample.c"
 #include "set.c"
 #include "sideband.c"
+#include "signals.c"
 #include "software.c"
 #include "spares.c"
 #include "state.c"

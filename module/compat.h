@@ -29,10 +29,20 @@
 #include <linux/sched/exec_state.h>
 #endif
 
-#ifndef HAVE_WRMSRQ
+/* Enterprise kernels have backported these one by one. */
+#ifndef HAVE_NATIVE_WRMSRQ
 #define native_wrmsrq native_wrmsrl
+#endif
+
+#ifndef HAVE_NATIVE_RDMSRQ
 #define native_rdmsrq __rdmsr
+#endif
+
+#ifndef HAVE_RDMSRQ_SAFE
 #define rdmsrq_safe rdmsrl_safe
+#endif
+
+#ifndef HAVE_WRMSRQ_SAFE
 #define wrmsrq_safe wrmsrl_safe
 #endif
 

@@ -25,7 +25,7 @@ static int refuse(struct perfctr_refusal *refusal, enum perfctr_reason reason)
 static struct perfctr_event *copy_events(const struct perfctr_config *config)
 {
 	struct perfctr_event *events;
-	int err = user_check_size(config->event_size, sizeof(*events));
+	int err = user_check_size(config->event_size, PERFCTR_EVENT_SIZE_V1);
 
 	if (err)
 		return ERR_PTR(err);

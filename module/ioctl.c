@@ -6,6 +6,8 @@
 #include <linux/cpu.h>
 
 #include "device.h"
+#include "ring.h"
+#include "signals.h"
 #include "state.h"
 #include "user.h"
 
@@ -90,7 +92,7 @@ static noinline long do_read(struct handle *handle, void __user *arg)
 static int do_info(unsigned long arg)
 {
 	struct perfctr_info info;
-	int err = user_read_struct(&info, sizeof(info), arg);
+	int err = user_read_struct(&info, sizeof(info), PERFCTR_INFO_SIZE_V1, arg);
 
 	if (err)
 		return err;
@@ -123,7 +125,7 @@ static int do_info(unsigned long arg)
 static int do_configure(struct handle *handle, unsigned long arg)
 {
 	struct perfctr_config config;
-	int err = user_read_struct(&config, sizeof(config), arg);
+	int err = user_read_struct(&config, sizeof(config), PERFCTR_CONFIG_SIZE_V1, arg);
 
 	if (err)
 		return err;
@@ -134,7 +136,7 @@ static int do_configure(struct handle *handle, unsigned long arg)
 static int do_read_rows(struct set *set, unsigned long arg)
 {
 	struct perfctr_rows rows;
-	int err = user_read_struct(&rows, sizeof(rows), arg);
+	int err = user_read_struct(&rows, sizeof(rows), PERFCTR_ROWS_SIZE_V1, arg);
 
 	if (err)
 		return err;
@@ -148,7 +150,7 @@ static int do_set_period(struct set *set, unsigned long arg)
 {
 	struct perfctr_period period;
 
-	return user_read_struct(&period, sizeof(period), arg) ?:
+	return user_read_struct(&period, sizeof(period), PERFCTR_PERIOD_SIZE_V1, arg) ?:
 		       set_change_period(set, period.event, period.period);
 }
 
@@ -167,7 +169,7 @@ static int on_set(struct set *set, unsigned int command, unsigned long arg)
 	case PERFCTR_SET_PERIOD:
 		return do_set_period(set, arg);
 	default:
-		WRITE_ONCE(set->signal_armed, 1);
+		signal_rearm(set);
 		return 0;
 	}
 }

@@ -163,14 +163,17 @@ static void report(struct unit *unit, struct vm_area_struct *vma)
 			      PERF_RECORD_MMAP2, mapping.misc, 0);
 }
 
-/* Such an exec is about to detach an unprivileged set, which mustn't learn its layout first. */
+/*
+ * Such an exec is about to detach an unprivileged set, which mustn't learn its layout first. The
+ * kernel calls it no gain of privilege when the root of a user namespace keeps its capabilities.
+ */
 static bool exec_is_privileged(void)
 {
 	const struct cred *cred = current_cred();
 
 	return current->in_execve && (!current_is_dumpable() || !uid_eq(cred->uid, cred->euid) ||
 				      !gid_eq(cred->gid, cred->egid) ||
-				      (!uid_eq(cred->uid, GLOBAL_ROOT_UID) &&
+				      (!uid_eq(cred->uid, make_kuid(cred->user_ns, 0)) &&
 				       !cap_issubset(cred->cap_permitted, cred->cap_ambient)));
 }
 

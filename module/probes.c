@@ -13,12 +13,31 @@
 #include <trace/events/task.h>
 
 #define EXISTS(thing) static_assert(sizeof(typeof(thing) *))
+/* For a name that may be a macro. */
+#define USES(call)                            \
+	static __maybe_unused void uses(void) \
+	{                                     \
+		call;                         \
+	}                                     \
+	EXISTS(uses)
 #define HAS_TYPE(thing, type) static_assert(__builtin_types_compatible_p(typeof(thing), type))
 #define PROBE_TAKES(name, ...) \
 	HAS_TYPE(check_trace_callback_type_##name, void(void (*)(void *, __VA_ARGS__)))
 
-#ifdef PROBE_WRMSRQ
-EXISTS(rdmsrq_safe);
+#ifdef PROBE_RDMSRQ_SAFE
+USES(rdmsrq_safe(0, NULL));
+#endif
+
+#ifdef PROBE_WRMSRQ_SAFE
+USES(wrmsrq_safe(0, 0));
+#endif
+
+#ifdef PROBE_NATIVE_RDMSRQ
+USES(native_rdmsrq(0));
+#endif
+
+#ifdef PROBE_NATIVE_WRMSRQ
+USES(native_wrmsrq(0, 0));
 #endif
 
 #ifdef PROBE_CPUID_API

@@ -94,12 +94,13 @@ static struct reader *reader_alloc(const struct set *set, struct perfctr_rows *r
 	return reader;
 }
 
+/* Writes the fields of the first release. One that is added must be tested against `size`. */
 static __always_inline int write_value(u64 address, u32 size, struct result result,
 				       const struct total *total)
 {
 	struct perfctr_value __user *to = u64_to_user_ptr(address);
 
-	if (!user_write_access_begin(to, sizeof(*to)))
+	if (!user_write_access_begin(to, PERFCTR_VALUE_SIZE_V1))
 		return -EFAULT;
 	unsafe_put_user(result.value, &to->value, fault);
 	unsafe_put_user(total->count, &to->count, fault);
@@ -110,7 +111,7 @@ static __always_inline int write_value(u64 address, u32 size, struct result resu
 	unsafe_put_user(total->throttled, &to->throttled, fault);
 	unsafe_put_user((u64)result.marks, (u64 __user *)&to->marks, fault); /* and `reserved` */
 	user_write_access_end();
-	return user_clear_rest(address, size, sizeof(*to));
+	return user_clear_rest(address, size, PERFCTR_VALUE_SIZE_V1);
 fault:
 	user_write_access_end();
 	return -EFAULT;
@@ -215,8 +216,8 @@ int read_rows(struct set *set, struct perfctr_rows *rows)
 
 	if (rows->split > PERFCTR_SPLIT_CORE_TYPES)
 		return -EINVAL;
-	err = user_check_size(rows->row_size, sizeof(struct perfctr_row)) ?:
-		      user_check_size(rows->value_size, sizeof(struct perfctr_value));
+	err = user_check_size(rows->row_size, PERFCTR_ROW_SIZE_V1) ?:
+		      user_check_size(rows->value_size, PERFCTR_VALUE_SIZE_V1);
 	if (err)
 		return err;
 	reader = reader_alloc(set, rows);

@@ -7,7 +7,7 @@
 
 #define SET_FLAGS                                                                  \
 	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX | \
-	 PERFCTR_SET_TIMES)
+	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE)
 #define RECORDS                                                                       \
 	(PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS | \
 	 PERFCTR_RECORD_READS)
@@ -84,7 +84,7 @@ enum perfctr_reason request_check(const struct perfctr_config *config)
 {
 	if (config->nr_events > PERFCTR_MAX_EVENTS)
 		return PERFCTR_TOO_MANY_EVENTS;
-	if (!config->nr_events || config->event_size < sizeof(struct perfctr_event) ||
+	if (!config->nr_events || config->event_size < PERFCTR_EVENT_SIZE_V1 ||
 	    config->flags & ~SET_FLAGS || config->records & ~RECORDS ||
 	    config->sample_type & ~SAMPLE_FIELDS || config->reserved ||
 	    !valid_signal(config->signal) || !target_is_sound(config))
@@ -205,7 +205,6 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 	set->sample_type = config->sample_type;
 	set->watermark = config->watermark;
 	set->signal = config->signal;
-	set->signal_armed = 1;
 
 	for (unsigned int index = 0; index < set->nr_events; index++) {
 		enum perfctr_reason reason = describe_event(set, &events[index], index);
@@ -218,10 +217,14 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 	return PERFCTR_OK;
 }
 
+static bool is_precise(const struct set *set, unsigned int index)
+{
+	return set->plans && set->plans->precise & BIT_ULL(index);
+}
+
 bool request_check_period(const struct set *set, unsigned int index, u64 period, s32 *bound)
 {
 	const struct event *event = &set->event[index];
-	bool precise = set->plans && set->plans->precise & BIT_ULL(index);
 
 	if (event->flags & PERFCTR_EVENT_FREQUENCY) {
 		*bound = READ_ONCE(max_sample_rate);
@@ -229,7 +232,7 @@ bool request_check_period(const struct set *set, unsigned int index, u64 period,
 	}
 	*bound = event->min_period;
 	return period && period >= event->min_period &&
-	       period <= (precise ? pmu_max_precise_period() : PERFCTR_MAX_PERIOD);
+	       period <= (is_precise(set, index) ? pmu_max_precise_period() : PERFCTR_MAX_PERIOD);
 }
 
 enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal *refusal)
@@ -246,8 +249,11 @@ enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal 
 				return PERFCTR_MIXED_MULTIPLEX;
 			event->min_period = set->plans->min_period[index];
 		}
-		if (!request_check_period(set, index, event->period, &refusal->detail))
-			return PERFCTR_BAD_PERIOD;
+		if (request_check_period(set, index, event->period, &refusal->detail))
+			continue;
+		if (is_precise(set, index))
+			refusal->period_bits = fls64(pmu_max_precise_period());
+		return PERFCTR_BAD_PERIOD;
 	}
 	*refusal = (struct perfctr_refusal){ .event = -1 };
 	return PERFCTR_OK;

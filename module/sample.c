@@ -4,11 +4,11 @@
  * periods follow each other without a gap, however late an interrupt comes.
  */
 #include <linux/math64.h>
-#include <linux/sched/signal.h>
 
 #include "record.h"
 #include "ring.h"
 #include "sample.h"
+#include "signals.h"
 #include "timer.h"
 
 #define FIRST_STEERED_PERIOD 1024
@@ -222,31 +222,6 @@ static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *uni
 	return record_write(unit, record, end, PERF_RECORD_SAMPLE, misc, event);
 }
 
-static noinline void raise_signal(struct set *set, unsigned int event)
-{
-	if (!xchg(&set->signal_armed, 0))
-		return;
-	WRITE_ONCE(set->signal_event, event);
-	irq_work_queue(&set->send_signal);
-}
-
-void sample_send_signal(struct irq_work *work)
-{
-	struct set *set = container_of(work, struct set, send_signal);
-	struct task_struct *task;
-	kernel_siginfo_t info;
-
-	clear_siginfo(&info);
-	info.si_signo = READ_ONCE(set->signal);
-	info.si_code = SI_QUEUE;
-	info.si_int = READ_ONCE(set->signal_event);
-	rcu_read_lock();
-	task = pid_task(set->owner, PIDTYPE_PID);
-	if (task && info.si_signo)
-		send_sig_info(info.si_signo, &info, task);
-	rcu_read_unlock();
-}
-
 /* Ends the period that is due at `total`. With no `sample`, it passes unseen. */
 static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit, unsigned int event,
 				       u64 total, const struct pmu_sample *sample, u64 address)
@@ -271,7 +246,7 @@ static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit,
 		else
 			tally->lost++;
 		if (unlikely(flags & PERFCTR_EVENT_SIGNAL))
-			raise_signal(set, event);
+			signal_overflow(set, event);
 	}
 	if (steered)
 		steer(unit, event, period);

@@ -14,6 +14,4 @@ void sample_software(struct local_cpu *cpu, struct unit *unit, unsigned int even
 /* Counts a halted unit's periods that ended with no sample as throttled. */
 void sample_write_off(struct unit *unit);
 
-void sample_send_signal(struct irq_work *work);
-
 #endif

@@ -10,7 +10,7 @@
 #include "mappings.h"
 #include "request.h"
 #include "ring.h"
-#include "sample.h"
+#include "signals.h"
 #include "thread.h"
 #include "timer.h"
 
@@ -47,7 +47,7 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	INIT_LIST_HEAD(&set->unfolded);
 	INIT_LIST_HEAD(&set->in_sets);
 	init_irq_work(&set->wake, wake_pollers);
-	init_irq_work(&set->send_signal, sample_send_signal);
+	signal_init(set);
 	return set;
 }
 
@@ -147,6 +147,7 @@ void set_reset(struct set *set)
 {
 	WRITE_ONCE(set->epoch, set_new_epoch());
 	atomic64_set(&set->lost_records, 0);
+	atomic64_set(&set->awaiting_signal, 0);
 	raw_spin_lock_irq(&set->lock);
 	memset(set->exited, 0, set->nr_events * sizeof(*set->exited));
 	call_each(set, unit_reset, NULL);
@@ -201,7 +202,7 @@ static void gather_thread(struct local_cpu *cpu, struct unit *unit, void *arg)
 	unit_get_totals(cpu, unit, unit->set->gathered);
 	reading->totals = unit->set->gathered;
 	reading->row = (struct perfctr_row){
-		.id = unit->listed || unit->task ? unit->tid : -1,
+		.id = unit->listed || unit->task ? unit->row_id : -1,
 		.pid = unit->listed || unit->task ? unit->pid : -1,
 		.flags = unit->task ? 0 : PERFCTR_ROW_GONE,
 		.time = ktime_get_mono_fast_ns(),

@@ -107,7 +107,9 @@ struct set {
 	struct irq_work wake;
 
 	int signal;			/* 0 after an exec */
-	int signal_armed, signal_event; /* written on the thread's CPU, or by REARM */
+	atomic_t signalled;		/* the event whose signal awaits a REARM, or -1 */
+	atomic64_t awaiting_signal;	/* a mask of the other events that overflowed since */
+	int signal_event;		/* for send_signal to name */
 	struct irq_work send_signal;
 
 	struct spares *spares; /* these two with PREEMPT_RT alone */

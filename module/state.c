@@ -18,14 +18,17 @@ static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 	struct perfctr_state_counter *out = unit->state->counter;
 	const struct plan *plan = unit->hw.plan;
 	const struct set *set = unit->set;
-	bool in_counters = plan &&
-			   (unit->live || (cpu && unit->simple && pmu_holds(cpu->pmu, &unit->hw)));
+	bool in_counters = plan && (unit->live || (cpu && unit_resumes_in_place(cpu, unit)));
 	unsigned int event;
 
 	/* A reader may migrate between loading an index and using it. */
 	unit->shows_counters = in_counters && unit->rdpmc_on && unit->rdpmc_granted &&
 			       plan->on_any_core;
 	if (unit->marks || set_is_multiplexed(set) || (unit->live && !is_readable_when_live(unit)))
+		return PERFCTR_MODE_IOCTL;
+
+	/* Each step of a debugger may rewrite the page, so the reader's loop would never end. */
+	if (unlikely(test_tsk_thread_flag(unit->task, TIF_SINGLESTEP)))
 		return PERFCTR_MODE_IOCTL;
 
 	/* A simple unit that the CPU holds starts and stops without coming here. */
@@ -68,9 +71,15 @@ void state_write(struct local_cpu *cpu, struct unit *unit)
 {
 	unsigned int reloads;
 
+	/*
+	 * A unit that resumes in place leaves the page as it is. That is only right if the page
+	 * was written on the CPU whose registers hold the unit.
+	 */
+	if (!cpu || !pmu_holds(cpu->pmu, &unit->hw))
+		pmu_forget(&unit->hw);
+
 	unit->state->stamp = (struct perfctr_stamp){ unit->epoch, unit->set->nr_events };
 	if (!cpu) {
-		pmu_forget(&unit->hw); /* or a start would leave the page as it is */
 		finish(unit, fill_page(NULL, unit));
 		return;
 	}

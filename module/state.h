@@ -17,7 +17,7 @@ static __always_inline void state_check(struct local_cpu *cpu, struct unit *unit
 {
 	if (unit->state &&
 	    unlikely(pmu_rdpmc_is_on() != unit->rdpmc_on ||
-		     (!unit->live && unit->shows_counters && !pmu_holds(cpu->pmu, &unit->hw))))
+		     (!unit->live && unit->shows_counters && !unit_resumes_in_place(cpu, unit))))
 		state_write(cpu, unit);
 }
 

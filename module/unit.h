@@ -44,6 +44,7 @@ struct unit {
 	struct thread *thread;	  /* the same; RCU */
 	int cpu;		  /* -1 for a thread */
 	pid_t pid, tid;		  /* in the set's namespace */
+	pid_t row_id;		  /* its first tid, which an exec by another thread than the first changes */
 	u32 epoch;
 	u64 enabled; /* ns live, up to `since` */
 	u64 since, tsc_since;
@@ -94,10 +95,16 @@ void unit_free(struct unit *unit);
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit);
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit);
 
+/* Whether the registers still hold the stopped unit, so that one write starts it again. */
+static __always_inline bool unit_resumes_in_place(struct local_cpu *cpu, const struct unit *unit)
+{
+	return unit->simple && pmu_holds(cpu->pmu, &unit->hw);
+}
+
 /* Makes a started unit live. */
 static __always_inline void unit_resume(struct local_cpu *cpu, struct unit *unit)
 {
-	if (likely(unit->simple && pmu_holds(cpu->pmu, &unit->hw))) {
+	if (likely(unit_resumes_in_place(cpu, unit))) {
 		unit->live = true;
 		pmu_start_simple(cpu->pmu, &unit->hw);
 	} else {

@@ -5,6 +5,7 @@
 
 #include <linux/uaccess.h>
 
+/* `least` is the struct's first released size. */
 static inline int user_check_size(u32 size, size_t least)
 {
 	if (size < least)
@@ -12,15 +13,15 @@ static inline int user_check_size(u32 size, size_t least)
 	return size > PAGE_SIZE ? -E2BIG : 0;
 }
 
-/* For a struct that starts with its size, which is trusted as first read. */
-static inline int user_read_struct(void *to, size_t size, u64 address)
+/* For a struct that starts with its size, which is trusted as first read. New fields read as 0. */
+static inline int user_read_struct(void *to, size_t size, size_t least, u64 address)
 {
 	u32 user_size;
 	int err;
 
 	if (get_user(user_size, (u32 __user *)u64_to_user_ptr(address)))
 		return -EFAULT;
-	err = user_check_size(user_size, size) ?:
+	err = user_check_size(user_size, least) ?:
 		      copy_struct_from_user(to, size, u64_to_user_ptr(address), user_size);
 	*(u32 *)to = user_size;
 	return err;
@@ -37,7 +38,7 @@ static inline int user_clear_rest(u64 address, u32 user_size, size_t size)
 
 static inline int user_write_struct(u64 address, u32 user_size, const void *from, size_t size)
 {
-	if (copy_to_user(u64_to_user_ptr(address), from, size))
+	if (copy_to_user(u64_to_user_ptr(address), from, min_t(size_t, size, user_size)))
 		return -EFAULT;
 	return user_clear_rest(address, user_size, size);
 }

@@ -8,8 +8,9 @@
  *
  * Every struct has one layout for 32- and 64-bit callers. Reserved fields and unknown flags must
  * be zero. A struct that starts with a size field may grow at its end: set the field to sizeof.
- * A newer caller may pass a longer one as long as the extra input is zero (else E2BIG), and the
- * module zeroes the output that it doesn't know.
+ * The module accepts any size from PERFCTR_*_SIZE_V1 up, and writes no more than that size. A newer
+ * caller may pass a longer struct as long as the extra input is zero (else E2BIG), and the module
+ * zeroes the output that it doesn't know.
  */
 #ifndef PERFCTR_ABI_H
 #define PERFCTR_ABI_H
@@ -18,7 +19,7 @@
 #include <linux/types.h>
 
 #define PERFCTR_DEVICE "/dev/perfctr"
-#define PERFCTR_ABI_VERSION 1 /* grows when something is added; nothing is ever changed */
+#define PERFCTR_ABI_VERSION 2 /* grows when something is added; nothing is ever changed */
 
 #define PERFCTR_MAX_EVENTS 64	       /* in one set */
 #define PERFCTR_MAX_SETS 16	       /* on one thread, and on one CPU */
@@ -27,6 +28,16 @@
 #define PERFCTR_MIN_PERIOD 32	       /* hardware events; a few models ask for more */
 #define PERFCTR_MIN_CLOCK_PERIOD 20000 /* cpu-clock and task-clock, in ns */
 #define PERFCTR_MAX_PERIOD (1ULL << 62)
+
+/* The size of each growing struct when it was first released. */
+#define PERFCTR_EVENT_SIZE_V1 88
+#define PERFCTR_CONFIG_SIZE_V1 88
+#define PERFCTR_ROW_SIZE_V1 24
+#define PERFCTR_VALUE_SIZE_V1 64
+#define PERFCTR_ROWS_SIZE_V1 48
+#define PERFCTR_PERIOD_SIZE_V1 16
+#define PERFCTR_INFO_SIZE_V1 360
+#define PERFCTR_RINGS_SIZE_V1 8
 
 /* A CPU that is not hybrid has PERFCTR_CORE_MAIN alone. */
 enum perfctr_core_type {
@@ -158,6 +169,12 @@ enum perfctr_target {
 #define PERFCTR_SET_MULTIPLEX (1U << 3)	    /* take turns if the events don't fit together */
 #define PERFCTR_SET_TIMES (1U << 4) /* keep time_enabled and time_running, at a small cost */
 
+/*
+ * Without CAP_PERFMON, also accept a task that the caller doesn't trace but would be allowed to.
+ * The kernel's ptrace policy decides, and the task notices nothing. From ABI 2.
+ */
+#define PERFCTR_SET_IF_TRACEABLE (1U << 5)
+
 /* What a sample holds. The bits and the layouts are those of PERF_SAMPLE_* in perf_event.h. */
 #define PERFCTR_SAMPLE_IP (1ULL << 0)
 #define PERFCTR_SAMPLE_TID (1ULL << 1)	     /* in the configuring task's pid namespace */
@@ -196,7 +213,7 @@ enum perfctr_reason {
 	PERFCTR_NO_PMU = 6,	       /* ENODEV: the CPU or hypervisor offers no counters */
 	PERFCTR_UNSUPPORTED_PMU = 7,   /* ENODEV: it has some, of a family that isn't driven */
 	PERFCTR_DEAD_PMU = 8,	       /* ENODEV: the counters never move */
-	PERFCTR_FAULTY_PMU = 9,	       /* EIO: a register that CPUID promises faults */
+	PERFCTR_FAULTY_PMU = 9,	       /* EIO: a register of the model faults or ignores writes */
 	PERFCTR_PMU_BUSY = 10,	       /* EBUSY: perf, the NMI watchdog or KVM holds the PMU */
 	PERFCTR_NO_COUNTER = 11, /* ENOSPC: detail: the pid that holds some, -1 if hidden, or 0 */
 	PERFCTR_EXTRA_CONFLICT = 12, /* ENOSPC: its second MSR holds another value; detail: same */
@@ -224,7 +241,10 @@ struct perfctr_refusal {
 	__u32 reason; /* PERFCTR_OK where the errno says it all, as with ENOMEM and EFAULT */
 	__s32 event;  /* the index of the event at fault, or -1 */
 	__s32 detail;
-	__u32 reserved;
+	union {
+		__u32 period_bits; /* BAD_PERIOD: if not 0, the period must be below 2^period_bits */
+		__u32 reserved;
+	};
 };
 
 /*
@@ -283,7 +303,8 @@ enum perfctr_split {
 
 /*
  * Split by targets, threads that were named or found at CONFIGURE keep their rows after they
- * exit. Those that came later are then summed in a last row with id and pid -1.
+ * exit. Those that came later are then summed in a last row with id and pid -1. A row keeps its id
+ * when its thread calls exec and takes over the id of the process.
  */
 struct perfctr_row {
 	__s32 id;  /* the CPU, thread id or core type; -1 for a sum */
@@ -327,6 +348,17 @@ struct perfctr_period {
 	__u32 size;
 	__u32 event;
 	__aligned_u64 period;
+};
+
+/* PERFCTR_MAKE_RINGS */
+
+/*
+ * Allocates every ring that the set can write to, or fails as mmap would and allocates none, so
+ * that the caller can try again with fewer pages. From ABI 2.
+ */
+struct perfctr_rings {
+	__u32 size;
+	__u32 pages; /* of data in each ring: a power of two */
 };
 
 /* PERFCTR_INFO */
@@ -398,7 +430,9 @@ struct perfctr_info {
  * that only serves PERFCTR_MODE_RDPMC can use counter.rdpmc, which needs no test.
  *
  * The first PERFCTR_READ after a mapping or a CONFIGURE is what turns RDPMC on for the process.
- * It stays on until the file is closed.
+ * It stays on until the file is closed or detached, but is not passed on by fork. A process without
+ * CAP_PERFMON does without it while RDPMC would show counts that it has no right to; the page then
+ * says PERFCTR_MODE_IOCTL.
  */
 enum perfctr_mode {
 	PERFCTR_MODE_IOCTL = 0,
@@ -428,8 +462,8 @@ struct perfctr_state {
 /*
  * A ring: mmap one control page and a power of two of data pages at PERFCTR_RING_OFFSET(n),
  * PROT_READ | PROT_WRITE and MAP_SHARED. Ring n is CPU n's, unless there is just one. The first
- * mapping fixes its size, and fails with EPERM beyond RLIMIT_MEMLOCK. Records for a ring that was
- * never mapped count as lost.
+ * mapping allocates the ring, unless PERFCTR_MAKE_RINGS has, and fails with EPERM beyond
+ * RLIMIT_MEMLOCK. Records for a ring that was never allocated count as lost.
  *
  * Load head with acquire order, read the records up to it, then store tail with release order.
  * Both only grow, and a record may wrap around the end of the data. The fields lie where those
@@ -465,9 +499,25 @@ struct perfctr_ring_control {
 /*
  * The first overflow of a PERFCTR_EVENT_SIGNAL event sends the signal to the thread, with si_code
  * SI_QUEUE and the event's index in si_int. The set counts and samples on, but sends no other
- * until this call. An exec ends the signals.
+ * until this call. If other events have overflowed meanwhile, this call sends the signal of the
+ * next one. An exec ends the signals.
  */
 #define PERFCTR_REARM _IO(PERFCTR_IOCTL_MAGIC, 0x48)
+
+/* The rest are from ABI 2. */
+#define PERFCTR_MAKE_RINGS _IO(PERFCTR_IOCTL_MAGIC, 0x49) /* struct perfctr_rings */
+
+/*
+ * Leaves the target and gives the counters back, whoever else has the file open. The last values
+ * can still be read, marked partial if the set was started. START then fails with ENODATA.
+ */
+#define PERFCTR_DETACH _IO(PERFCTR_IOCTL_MAGIC, 0x4a)
+
+/*
+ * Returns 1 if the set is counting the calling thread at this moment, and 0 if it is counting
+ * something else. Fails with ENODATA if it is stopped.
+ */
+#define PERFCTR_COUNTS_CALLER _IO(PERFCTR_IOCTL_MAGIC, 0x4b)
 
 /* A negative array size stops the build of any C or C++ caller whose layout differs. */
 #define PERFCTR_CHECK_SIZE(name, bytes) \
@@ -480,6 +530,7 @@ PERFCTR_CHECK_SIZE(row, 24);
 PERFCTR_CHECK_SIZE(value, 64);
 PERFCTR_CHECK_SIZE(rows, 48);
 PERFCTR_CHECK_SIZE(period, 16);
+PERFCTR_CHECK_SIZE(rings, 8);
 PERFCTR_CHECK_SIZE(info, 360);
 PERFCTR_CHECK_SIZE(state, 1088);
 PERFCTR_CHECK_SIZE(ring_control, 1056);

@@ -53,6 +53,7 @@ static void load(struct pmu_cpu *pc, struct pmu_context *context)
 	}
 
 	pc->kernel_slots = (pc->kernel_slots & ~plan->slots) | plan->kernel_slots;
+	pc->excused &= ~plan->slots;
 
 	/* Not cached: an SMT sibling may have written these. */
 	for_each_bit(reg, plan->extra_used)
@@ -143,7 +144,8 @@ void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context)
 {
 	if (pmu.global_ack)
 		native_wrmsrq(pmu.global_ack, context->plan->slots);
-	nmi_expect(pc, 1);
+	nmi_expect(pc);
+	pc->excused |= context->plan->slots;
 	pmu_forget(context);
 }
 

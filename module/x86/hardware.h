@@ -134,7 +134,7 @@ int rdpmc_init(void);
 void rdpmc_exit(void);
 
 /* nmi.c */
-void nmi_expect(struct pmu_cpu *pc, unsigned int overflows);
+void nmi_expect(struct pmu_cpu *pc);
 void nmi_unmask(void);
 int nmi_handler_init(void);
 void nmi_handler_exit(void);

@@ -20,7 +20,7 @@
 
 #define SLOTS(general, fixed) ((BIT_ULL(general) - 1) | (BIT_ULL(fixed) - 1) << SLOT_FIXED)
 
-/* Before version 6 the MSR ranges have room for this many. */
+/* More counters than these exist only where the extended leaf lists them. */
 #define LEGACY_SLOTS SLOTS(8, 4)
 
 static u8 perfmon_version(void)
@@ -140,9 +140,11 @@ static void intel_describe_core(struct core_desc *desc)
 	/* Alder and Raptor Lake have no extended leaf, so their P-cores own up to too few. */
 	if (pmu.hybrid && intel_core_id() == GOLDEN_COVE_ID && core->slots == SLOTS(6, 3))
 		core->slots = SLOTS(8, 4);
+	if (!pmu.guarded)
+		core->slots &= LEGACY_SLOTS;
 	read_extended_leaf(core);
 
-	core->slots &= pmu.guarded ? GENMASK_ULL(NR_SLOTS - 1, 0) : LEGACY_SLOTS;
+	core->slots &= GENMASK_ULL(NR_SLOTS - 1, 0);
 	if (desc->fixed_width < PERFCTR_RDPMC_BITS)
 		core->slots &= GENERAL_SLOTS;
 	if (tsx_takes_counter_3())

@@ -3,34 +3,47 @@
  * The overflow interrupt. It knows an overflow by the counter's sign, which works on every PMU,
  * also where perf's handler acknowledges our status bits.
  */
-#include <linux/jiffies.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#include <asm/tsc.h>
 
 #include "x86/hardware.h"
 
-/* Jiffies can jump while a virtual CPU waits for its host, or after interrupts were off. */
-#define CREDIT_JIFFIES (2 * HZ)
 #define MAX_CREDIT 2 /* one NMI in flight, and one latched behind it */
+#define LATE_NMI_US 10 /* how long an interrupt may still take, on a CPU that is running */
+
+static __always_inline void start_waiting(struct pmu_cpu *pc)
+{
+	WRITE_ONCE(pc->nmi_since, rdtsc());
+}
+
+static void wait_from_here(struct irq_work *work)
+{
+	struct pmu_cpu *pc = container_of(work, struct pmu_cpu, nmi_wait);
+
+	start_waiting(pc);
+	WRITE_ONCE(pc->nmi_is_due, false);
+}
 
 /*
- * An interrupt can come after its overflow was dealt with, by another NMI or by a stop, and the
- * kernel takes an unclaimed one for a hardware fault. So each overflow allows one such claim.
+ * An overflow was dealt with before its interrupt came, and the kernel takes an NMI that nobody
+ * claims for a hardware fault. So we may claim one, but only for a moment, or real faults would
+ * be lost. That moment starts at the next ordinary interrupt, since a virtual CPU can lose any
+ * amount of time between two instructions.
  */
-void nmi_expect(struct pmu_cpu *pc, unsigned int overflows)
+void nmi_expect(struct pmu_cpu *pc)
 {
-	WRITE_ONCE(pc->nmi_credit_until, jiffies + CREDIT_JIFFIES);
-	WRITE_ONCE(pc->nmi_credit, min_t(unsigned int, pc->nmi_credit + overflows, MAX_CREDIT));
+	WRITE_ONCE(pc->nmi_is_due, true);
+	WRITE_ONCE(pc->nmi_credit, min(pc->nmi_credit + 1, MAX_CREDIT));
+	irq_work_queue(&pc->nmi_wait);
 }
 
 static bool spend_credit(struct pmu_cpu *pc)
 {
+	if (!pc->nmi_is_due && rdtsc() - pc->nmi_since > tsc_khz / USEC_PER_MSEC * LATE_NMI_US)
+		pc->nmi_credit = 0;
 	if (!pc->nmi_credit)
 		return false;
-	if (time_after(jiffies, pc->nmi_credit_until)) {
-		pc->nmi_credit = 0;
-		return false;
-	}
 	pc->nmi_credit--;
 	return true;
 }
@@ -68,7 +81,10 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
 	return true;
 }
 
-/* An overflow whose counter is being stopped right now, or ran when KVM enabled all of them. */
+/*
+ * An overflow whose counter is being stopped right now, or ran when KVM enabled all of them.
+ * Either way the counter will be loaded afresh, so it accounts for one NMI only.
+ */
 static bool idle_counter_overflowed(struct pmu_cpu *pc, struct pt_regs *regs)
 {
 	if (!pc->ready || (regs->flags & X86_EFLAGS_IF && !pmu.svm_enables_all))
@@ -77,17 +93,26 @@ static bool idle_counter_overflowed(struct pmu_cpu *pc, struct pt_regs *regs)
 		u32 index = slot < SLOT_FIXED ? slot : RDPMC_FIXED | (slot - SLOT_FIXED);
 
 		/* The owner may be freed, so it only tells that we have loaded the slot. */
-		if (pc->owner[slot].counter && pmu_read_counter(index) >= 0 &&
-		    native_rdmsrq(counter_msr(slot)))
+		if (pc->owner[slot].counter && !((pc->active | pc->excused) & BIT_ULL(slot)) &&
+		    pmu_read_counter(index) >= 0 && native_rdmsrq(counter_msr(slot))) {
+			pc->excused |= BIT_ULL(slot);
 			return true;
+		}
 	}
 	return false;
+}
+
+/* Where an overflow's interrupt masks the next one, the mask shows that it has come. */
+static bool interrupt_masked_itself(const struct pmu_cpu *pc)
+{
+	return pc->ready && pmu.masks_lvt && !pmu.guarded &&
+	       apic->read(APIC_LVTPC) & APIC_LVT_MASKED;
 }
 
 /* From Haswell on, unmasking with a status bit still set interrupts again at once. */
 static noinline bool claim_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
 {
-	if (!spend_credit(pc) && !idle_counter_overflowed(pc, regs))
+	if (!spend_credit(pc) && !interrupt_masked_itself(pc) && !idle_counter_overflowed(pc, regs))
 		return false;
 
 	/* An armed PEBS counter needs its bit, which is how an old record names it. */
@@ -102,7 +127,6 @@ static __always_inline void acknowledge(struct pmu_cpu *pc, u64 status)
 	pc->reloads++;
 	if (pmu.global_ack)
 		native_wrmsrq(pmu.global_ack, status);
-	nmi_expect(pc, 1);
 }
 
 /*
@@ -122,7 +146,18 @@ static noinline void handle_masked_overflows(struct pmu_cpu *pc, struct pt_regs 
 		if (!ack)
 			return;
 		acknowledge(pc, ack);
+		nmi_expect(pc);
 	}
+}
+
+/* Each overflow may raise its own interrupt, and this NMI may even have been someone else's. */
+static __always_inline void allow_for_late_nmi(struct pmu_cpu *pc, u64 overflows)
+{
+	if (likely(!pc->nmi_is_due))
+		pc->nmi_credit = 1;
+	start_waiting(pc);
+	if (unlikely(overflows & (overflows - 1)))
+		nmi_expect(pc);
 }
 
 static __always_inline int handle_overflows(struct pmu_cpu *pc, struct pt_regs *regs)
@@ -138,10 +173,12 @@ static __always_inline int handle_overflows(struct pmu_cpu *pc, struct pt_regs *
 				ack |= BIT_ULL(slot);
 		}
 	}
-	if (likely(ack))
+	if (likely(ack)) {
 		acknowledge(pc, ack);
-	else if (!claim_late_nmi(pc, regs))
+		allow_for_late_nmi(pc, ack);
+	} else if (!claim_late_nmi(pc, regs)) {
 		return NMI_DONE;
+	}
 	if (pmu.masks_lvt) {
 		nmi_unmask();
 		if (pc->active & pc->kernel_slots)
@@ -164,10 +201,18 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 /* First in line: under the guard, perf's handler is live too. */
 int nmi_handler_init(void)
 {
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(pmu_cpus, cpu).nmi_wait = IRQ_WORK_INIT_HARD(wait_from_here);
 	return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
 }
 
 void nmi_handler_exit(void)
 {
+	unsigned int cpu;
+
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	for_each_possible_cpu(cpu)
+		irq_work_sync(per_cpu_ptr(&pmu_cpus.nmi_wait, cpu));
 }

@@ -86,12 +86,17 @@ static void claim_store(struct pebs_cpu *pebs)
 		.index = base,
 		.maximum = base + rounddown(sizeof(store->records), record_size()),
 	};
-	native_wrmsrq(MSR_IA32_DS_AREA, (unsigned long)store);
-	if (pmu.pebs_format >= 4) {
+	if (pmu.pebs_format >= 4)
 		pebs->found_data_cfg = native_rdmsrq(MSR_DATA_CFG);
-		native_wrmsrq(MSR_DATA_CFG, DATA_CFG_MEMORY);
-	}
 	pebs->store = store;
+}
+
+/* Each time that PEBS is armed anew, since any VM exit may have loaded perf's values. */
+static void point_cpu_at_store(struct pebs_cpu *pebs)
+{
+	native_wrmsrq(MSR_IA32_DS_AREA, (unsigned long)pebs->store);
+	if (pmu.pebs_format >= 4)
+		native_wrmsrq(MSR_DATA_CFG, DATA_CFG_MEMORY);
 }
 
 void pebs_release(void)
@@ -299,6 +304,11 @@ static bool has_records(const struct pebs_cpu *pebs)
 	return READ_ONCE(pebs->store->header.index) != pebs->store->header.base;
 }
 
+static bool has_interrupted(const struct pebs_cpu *pebs)
+{
+	return READ_ONCE(pebs->store->header.index) >= pebs->store->header.threshold;
+}
+
 /* Returns the status bit to acknowledge. The CPU clears a counter's own when it writes a record. */
 u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 {
@@ -309,7 +319,7 @@ u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 		return 0;
 	if (pebs->busy)
 		return STATUS_BUFFER;
-	if (!has_records(pebs))
+	if (!has_interrupted(pebs))
 		return 0;
 	paused = pause_slots(pebs->kernel);
 	drain(pc, pebs, regs);
@@ -320,14 +330,13 @@ u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 /* While busy. The records may have raised an interrupt that now finds nothing. */
 static void drain_outside_nmi(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 {
-	struct store_header *header = &pebs->store->header;
 	u64 paused;
 
 	if (!has_records(pebs))
 		return;
 	paused = pause_slots(pebs->kernel);
-	if (READ_ONCE(header->index) >= header->threshold) {
-		nmi_expect(pc, 1);
+	if (has_interrupted(pebs)) {
+		nmi_expect(pc);
 		native_wrmsr(pmu.global_ack, 0, upper_32_bits(STATUS_BUFFER));
 	}
 	drain(pc, pebs, NULL);
@@ -369,6 +378,8 @@ void pebs_start(struct pmu_cpu *pc, struct pmu_context *context)
 	set_busy(pebs, true);
 	if (pebs->slots)
 		drain_outside_nmi(pc, pebs);
+	else
+		point_cpu_at_store(pebs);
 	for_each_bit(slot, plan->pebs_slots) {
 		set_pebs_reset(pc, pebs, slot);
 		if (pc->owner[slot].counter->select & SELECT_KERNEL)
@@ -432,9 +443,7 @@ void pmu_leave_guest(void)
 		return;
 	set_busy(pebs, true);
 	pebs->in_guest = false;
-
-	/* KVM may have switched this back to perf's value. */
-	native_wrmsrq(MSR_IA32_DS_AREA, (unsigned long)pebs->store);
+	point_cpu_at_store(pebs);
 	paused = pause_slots(pebs->slots);
 	enable_slots(this_cpu_ptr(&pmu_cpus), pebs->slots, true);
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, pebs->enable);

@@ -115,8 +115,11 @@ struct pmu_cpu {
 	u64 tenant_slots; /* still hold that thread's values */
 	u64 kernel_slots; /* were loaded to count in kernel mode */
 	u64 fixed_ctrl;
-	unsigned int nmi_credit; /* interrupts that may yet come for overflows already handled */
-	unsigned long nmi_credit_until;
+	u64 excused; /* stopped slots whose overflow has had its NMI, or has credit for it */
+	int nmi_credit; /* interrupts that may yet come for overflows already handled */
+	bool nmi_is_due; /* the credit doesn't expire before nmi_wait has run */
+	u64 nmi_since; /* the TSC from which it expires */
+	struct irq_work nmi_wait;
 	u64 select[SLOT_FIXED];
 	struct pmu_slot owner[NR_SLOTS];
 };

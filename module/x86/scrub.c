@@ -58,7 +58,7 @@ static void stop_all(struct pmu_cpu *pc)
 		if (count->raw < 0)
 			continue;
 		native_wrmsrq(pmu.global_ack, BIT_ULL(slot));
-		nmi_expect(pc, 1);
+		nmi_expect(pc);
 	}
 }
 
