@@ -80,10 +80,6 @@ char *pfc_read_line(const char *path, char *line, size_t size);
 int pfc_explain_refusal(int code, const struct perfctr_config *config,
 			const struct perfctr_events *events, struct perfctr_error *error);
 
-/* attach.c: PERFCTR_CONFIGURE while tracing the target. Gives 0 if the ioctl gave a `result`. */
-int pfc_configure_traced(int fd, struct perfctr_config *config, int *result,
-			 struct perfctr_error *error);
-
 /* cpus.c: parses a list such as "0,2-5" into a mask for free(). */
 int pfc_parse_cpus(const char *list, cpu_set_t **mask, size_t *size, struct perfctr_error *error);
 

@@ -89,6 +89,10 @@ static int explain(struct perfctr_error *error, int code, unsigned int pages, un
 			error, code,
 			"the rings need %lu KiB of locked memory, more than RLIMIT_MEMLOCK leaves: ask for fewer pages, or raise the limit with 'ulimit -l'",
 			(pages + 1) * RING_PAGE / 1024 * nr_rings);
+	if (code == ENOTTY)
+		return pfc_fail(
+			error, code,
+			"the loaded module is older than the library: run 'sudo modprobe -r perfctr && sudo modprobe perfctr'");
 	if (code == EINVAL)
 		return pfc_fail(
 			error, code,
@@ -97,27 +101,30 @@ static int explain(struct perfctr_error *error, int code, unsigned int pages, un
 	return pfc_fail(error, code, "cannot map a ring of %u pages: %s", pages, strerror(code));
 }
 
+/* All or none, so that the caller can try again with fewer pages. */
+static int make_rings(int fd, unsigned int pages)
+{
+	struct perfctr_rings rings = { .size = sizeof(rings), .pages = pages };
+
+	return pfc_ioctl(fd, PERFCTR_MAKE_RINGS, &rings);
+}
+
 static int map_rings(struct perfctr_reader *reader, const struct perfctr *set, unsigned int asked,
 		     struct perfctr_error *error)
 {
 	unsigned int nr_used = 0, pages;
+	int ret;
 
 	for (unsigned int n = 0; n < set->nr_rings; n++)
 		nr_used += ring_is_used(set, n);
 	pages = asked ?: default_pages(nr_used);
 
-	for (unsigned int n = 0; n < set->nr_rings; n++) {
-		int ret;
-
-		if (!ring_is_used(set, n))
-			continue;
-		/* Only the module knows how much the user has locked elsewhere. */
-		while ((ret = map_ring(reader, n, pages)) == -EPERM && !asked && pages > 1)
-			pages /= 2;
-		if (ret)
-			return explain(error, -ret, pages, nr_used);
-	}
-	return 0;
+	/* Only the module knows how much the user has locked elsewhere. */
+	while ((ret = make_rings(set->fd, pages)) == -EPERM && !asked && pages > 1)
+		pages /= 2;
+	for (unsigned int n = 0; n < set->nr_rings && !ret; n++)
+		ret = ring_is_used(set, n) ? map_ring(reader, n, pages) : 0;
+	return ret ? explain(error, -ret, pages, nr_used) : 0;
 }
 
 struct perfctr_reader *perfctr_reader_open(struct perfctr *set, unsigned int pages,

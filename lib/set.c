@@ -88,20 +88,19 @@ static struct perfctr_config make_config(const struct perfctr *next)
 /* Asks for everything first, and settles for what the caller may have only once that is refused. */
 static int negotiate(struct perfctr *next, const char *list, struct perfctr_error *error)
 {
-	bool user_only = false, traced = false;
+	bool user_only = false, if_traceable = false;
 
 	for (;;) {
 		struct perfctr_config config = make_config(next);
-		int result = 0, ret = 0;
+		int result, ret;
 		__u32 reason;
 
-		if (traced)
-			ret = pfc_configure_traced(next->fd, &config, &result, error);
-		else
-			result = pfc_ioctl(next->fd, PERFCTR_CONFIGURE, &config);
+		if (if_traceable)
+			config.flags |= PERFCTR_SET_IF_TRACEABLE;
+		result = pfc_ioctl(next->fd, PERFCTR_CONFIGURE, &config);
 		next->nr_rings = config.nr_rings;
-		if (ret || !result)
-			return ret;
+		if (!result)
+			return 0;
 
 		reason = config.refusal.reason;
 		if (!user_only &&
@@ -110,8 +109,8 @@ static int negotiate(struct perfctr *next, const char *list, struct perfctr_erro
 			ret = take_events(next, list, PERFCTR_PARSE_USER_ONLY, error);
 			if (ret)
 				return ret;
-		} else if (!traced && reason == PERFCTR_TARGET_DENIED && config.pid) {
-			traced = true;
+		} else if (!if_traceable && reason == PERFCTR_TARGET_DENIED && config.pid) {
+			if_traceable = true;
 		} else {
 			return pfc_explain_refusal(-result, &config, next->events, error);
 		}
@@ -203,6 +202,10 @@ void perfctr_close(struct perfctr *set)
 {
 	if (!set)
 		return;
+
+	/* A forked child may hold the descriptor, and would keep the counters. */
+	if (set->events && !pfc_set_is_forked(set))
+		pfc_ioctl(set->fd, PERFCTR_DETACH, NULL);
 	unmap_state(set);
 	if (set->fd >= 0)
 		close(set->fd);

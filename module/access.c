@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may count what. Whoever has the device open may count user mode in their own threads. */
+#include <linux/file.h>
+#include <linux/mount.h>
+#include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
+#include <linux/sched/mm.h>
 #include <linux/security.h>
 
 #include "set.h"
 
-#define MIN_REST_MS 20
-#define REST_FACTOR 9 /* so that the machine stands for a tenth of the time at most */
+/* Our own mount, since the caller's /proc may be missing or show another pid namespace. */
+static struct vfsmount *procfs;
+static struct pid_namespace *procfs_ns;
 
 /* Counts of time and of scheduling say the same in either mode, and /proc shows them to all. */
 static bool reveals_kernel(const struct set *set, unsigned int index)
@@ -37,8 +42,24 @@ bool access_check(struct set *set, struct perfctr_refusal *refusal)
 	return true;
 }
 
-/* ptrace has already put the question to the kernel and its security modules. */
-bool access_may_attach(const struct set *set, struct task_struct *task, struct task_struct *caller)
+/* A process lives on after its first thread has exited, and any other thread then stands for it. */
+static struct task_struct *live_thread(const struct set *set, struct task_struct *task)
+{
+	struct task_struct *member;
+
+	if (set->target != PERFCTR_TARGET_PROCESS || !(task->flags & PF_EXITING) ||
+	    !pid_alive(task))
+		return task;
+	for_each_thread(task, member) {
+		if (!(member->flags & PF_EXITING))
+			return member;
+	}
+	return task;
+}
+
+/* For a tracer, ptrace has already put the question to the kernel and its security modules. */
+static bool needs_no_asking(const struct set *set, struct task_struct *task,
+			    struct task_struct *caller)
 {
 	struct task_struct *tracer;
 	bool traced;
@@ -46,53 +67,114 @@ bool access_may_attach(const struct set *set, struct task_struct *task, struct t
 	if (set->privileged || same_thread_group(task, caller))
 		return true;
 	rcu_read_lock();
-	tracer = ptrace_parent(task);
+	tracer = ptrace_parent(live_thread(set, task));
 	traced = tracer && same_thread_group(tracer, caller);
 	rcu_read_unlock();
 	return traced;
 }
 
+/*
+ * The kernel doesn't export its ptrace check, but makes it when a task's `mem` file is opened. The
+ * two steps leave out the file's mode, which would refuse the owner of a user namespace.
+ */
+static bool may_open_memory(struct task_struct *task)
+{
+	struct file *name, *file;
+	char path[24];
+
+	if (!procfs)
+		return false;
+	snprintf(path, sizeof(path), "%d/mem", task_pid_nr_ns(task, procfs_ns));
+	name = file_open_root_mnt(procfs, path, O_PATH, 0);
+	if (IS_ERR(name))
+		return false;
+	file = dentry_open(&name->f_path, O_RDONLY, current_cred());
+	fput(name);
+	if (IS_ERR(file))
+		return false;
+	fput(file);
+	return true;
+}
+
+static struct mm_struct *grab_mm(struct task_struct *task)
+{
+	struct mm_struct *mm;
+
+	task_lock(task);
+	mm = task->mm;
+	if (mm)
+		mmgrab(mm);
+	task_unlock(task);
+	return mm;
+}
+
+/* Returns 0, -EACCES, -ESRCH, or -EAGAIN if the thread that was asked about has changed. */
+int access_ask_for_task(struct set *set, struct task_struct *task)
+{
+	struct task_struct *thread;
+	int err;
+
+	if (needs_no_asking(set, task, current))
+		return 0;
+	if (!(set->flags & PERFCTR_SET_IF_TRACEABLE))
+		return -EACCES;
+
+	rcu_read_lock();
+	thread = get_task_struct(live_thread(set, task));
+	rcu_read_unlock();
+	if (thread->flags & PF_EXITING) {
+		put_task_struct(thread);
+		return -ESRCH;
+	}
+	set->traceable_mm = grab_mm(thread);
+	err = set->traceable_mm && may_open_memory(thread) ? 0 : -EACCES;
+	if (thread->flags & PF_EXITING || READ_ONCE(thread->mm) != set->traceable_mm)
+		err = -EAGAIN;
+	put_task_struct(thread);
+	return err;
+}
+
+/* At the moment of the attach. After an exec the answer about the old program no longer holds. */
+int access_recheck_task(const struct set *set, struct task_struct *task, struct task_struct *caller)
+{
+	if (set->traceable_mm)
+		return live_thread(set, task)->mm == set->traceable_mm ? 0 : -EAGAIN;
+	return needs_no_asking(set, task, caller) ? 0 : -EACCES;
+}
+
+void access_forget_task(struct set *set)
+{
+	if (set->traceable_mm)
+		mmdrop(set->traceable_mm);
+	set->traceable_mm = NULL;
+}
+
 s32 access_holder_pid(const struct set *set, const struct set *holder)
 {
-	struct task_struct *task;
 	pid_t pid = 0;
 
 	if (!set->privileged && !uid_eq(set->owner_uid, holder->owner_uid))
 		return -1;
 	rcu_read_lock();
-	task = pid_task(holder->owner, PIDTYPE_PID);
-	if (task)
-		pid = task_tgid_nr_ns(task, set->pid_ns);
+	if (pid_task(holder->owner_process, PIDTYPE_TGID))
+		pid = pid_nr_ns(holder->owner_process, set->pid_ns);
 	rcu_read_unlock();
 	return pid ?: -1;
 }
 
-/* An attach stops every CPU for a while, so unprivileged ones take turns, machine-wide. */
-static DEFINE_MUTEX(turn);
-static u64 rest_until; /* turn */
-
-int access_begin_attach(const struct set *set)
+int access_init(void)
 {
-	if (set->privileged)
-		return 0;
-	if (mutex_lock_killable(&turn))
-		return -EINTR;
-	while (!fatal_signal_pending(current)) {
-		s64 left = rest_until - ktime_get_ns();
+	struct file_system_type *type = get_fs_type("proc");
+	struct vfsmount *mount = type ? kern_mount(type) : NULL;
 
-		if (left <= 0)
-			return 0;
-		schedule_timeout_killable(nsecs_to_jiffies(left) + 1);
-	}
-	mutex_unlock(&turn);
-	return -EINTR;
+	if (IS_ERR(mount))
+		return PTR_ERR(mount);
+	procfs = mount;
+	procfs_ns = task_active_pid_ns(current); /* the mount holds it */
+	return 0;
 }
 
-void access_end_attach(const struct set *set)
+void access_exit(void)
 {
-	if (set->privileged)
-		return;
-	rest_until = ktime_get_ns() +
-		     max_t(u64, MIN_REST_MS * NSEC_PER_MSEC, REST_FACTOR * set->stopped_ns);
-	mutex_unlock(&turn);
+	kern_unmount(procfs);
 }

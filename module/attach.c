@@ -8,18 +8,35 @@
 /* For threads that are created while we allocate. */
 #define EXTRA_THREADS 16
 
+#define MIN_REST_MS 20
+#define REST_FACTOR 9 /* so that the machine stands for a tenth of the time at most */
+
 struct newcomer {
 	struct unit *unit;
 	struct thread *thread;
+};
+
+/* Memory for an attach. It is charged to the caller, and so allocated before sets_lock. */
+struct stock {
+	unsigned int nr;
+	struct newcomer newcomer[];
 };
 
 struct attachment {
 	struct set *set;
 	struct task_struct *task, *caller;
 	struct perfctr_refusal *refusal;
-	struct newcomer *stock;
-	unsigned int nr_stock;
+	struct stock *stock;
+	u64 stopped_ns;
 };
+
+/* An attach stops every CPU for a while, so the next unprivileged one waits until then. */
+static u64 rest_until; /* sets_lock */
+
+static bool stops_machine(const struct set *set, const struct task_struct *task)
+{
+	return task != current || set->target == PERFCTR_TARGET_PROCESS;
+}
 
 static bool newcomer_alloc(struct set *set, struct newcomer *new, bool needs_thread)
 {
@@ -78,22 +95,17 @@ static int check_room(const struct set *set, struct thread *thread, struct perfc
 	return -EMFILE;
 }
 
-int attach_self(struct set *set, struct perfctr_refusal *refusal)
+static int attach_self(struct set *set, struct stock *stock, struct perfctr_refusal *refusal)
 {
-	struct newcomer new;
 	struct thread *thread;
-	int err = -ENOMEM;
+	int err;
 
-	/* Others need sets_lock to give us a thread, and only we can drop it. */
-	if (newcomer_alloc(set, &new, !this_cpu_read(local_cpus.thread))) {
-		local_irq_disable();
-		thread = this_local_cpu()->thread;
-		err = check_room(set, thread, refusal);
-		if (!err)
-			join(set, current, thread, &new);
-		local_irq_enable();
-	}
-	newcomer_free(&new);
+	local_irq_disable();
+	thread = this_local_cpu()->thread;
+	err = check_room(set, thread, refusal);
+	if (!err)
+		join(set, current, thread, stock->newcomer);
+	local_irq_enable();
 	return err;
 }
 
@@ -108,16 +120,14 @@ static int check_targets(struct attachment *at)
 {
 	struct task_struct *member;
 	unsigned int nr = 0;
+	int err;
 
 	if (!pid_alive(at->task))
 		return -ESRCH;
-	if (!access_may_attach(at->set, at->task, at->caller)) {
-		at->refusal->reason = PERFCTR_TARGET_DENIED;
-		return -EACCES;
-	}
+	err = access_recheck_task(at->set, at->task, at->caller);
+	if (err)
+		return err;
 	for_each_thread(at->task, member) {
-		int err;
-
 		if (!is_target(at, member))
 			continue;
 		err = check_room(at->set, thread_find(member), at->refusal);
@@ -125,7 +135,7 @@ static int check_targets(struct attachment *at)
 			return err;
 
 		/* Whether a new task has already inherited its sets can't be told. */
-		if (task_is_new(member) || ++nr > at->nr_stock)
+		if (task_is_new(member) || ++nr > at->stock->nr)
 			return -EAGAIN;
 	}
 	return nr ? 0 : -ESRCH;
@@ -135,7 +145,7 @@ static int check_targets(struct attachment *at)
 static int attach_stopped(void *data)
 {
 	struct attachment *at = data;
-	struct newcomer *next = at->stock;
+	struct newcomer *next = at->stock->newcomer;
 	u64 began = ktime_get_mono_fast_ns();
 	struct task_struct *member;
 	int err;
@@ -149,36 +159,77 @@ static int attach_stopped(void *data)
 		}
 	}
 	rcu_read_unlock();
-	at->set->stopped_ns = ktime_get_mono_fast_ns() - began;
+	at->stopped_ns = ktime_get_mono_fast_ns() - began;
 	return err;
 }
 
-int attach_task(struct set *set, struct task_struct *task, struct perfctr_refusal *refusal)
+/* Under sets_lock. */
+int attach_tasks(struct set *set, struct task_struct *task, struct stock *stock,
+		 struct perfctr_refusal *refusal)
 {
-	struct attachment at = { set, task, current, refusal, .nr_stock = 1 };
-	int err = 0;
+	struct attachment at = { set, task, current, refusal, stock };
+	int err;
+
+	if (!stops_machine(set, task))
+		return attach_self(set, stock, refusal);
+	err = stop_machine(attach_stopped, &at, NULL);
+	if (!set->privileged)
+		rest_until = ktime_get_ns() +
+			     max_t(u64, MIN_REST_MS * NSEC_PER_MSEC, REST_FACTOR * at.stopped_ns);
+	return err;
+}
+
+/* Takes sets_lock, at a time when this attach is allowed. */
+int attach_lock(const struct set *set, const struct task_struct *task)
+{
+	while (!sets_lock_killable()) {
+		s64 left = set->privileged || !stops_machine(set, task) ?
+				   0 :
+				   rest_until - ktime_get_ns();
+
+		if (left <= 0)
+			return 0;
+		sets_unlock();
+		schedule_timeout_killable(nsecs_to_jiffies(left) + 1);
+		if (fatal_signal_pending(current))
+			break;
+	}
+	return -EINTR;
+}
+
+void attach_finish(struct stock *stock)
+{
+	for (unsigned int i = 0; i < stock->nr; i++)
+		newcomer_free(&stock->newcomer[i]);
+	kvfree(stock);
+}
+
+struct stock *attach_prepare(struct set *set, struct task_struct *task,
+			     struct perfctr_refusal *refusal)
+{
+	/* If the caller has a thread, it stays: only the caller can drop it. */
+	bool needs_thread = stops_machine(set, task) || !this_cpu_read(local_cpus.thread);
+	struct stock *stock;
+	unsigned int nr = 1;
 
 	if (set->target == PERFCTR_TARGET_PROCESS) {
-		unsigned int threads = get_nr_threads(task);
-
-		if (threads > max_tasks) {
+		nr = get_nr_threads(task);
+		if (nr > max_tasks) {
 			refusal->reason = PERFCTR_TOO_MANY_TASKS;
 			refusal->detail = max_tasks;
-			return -E2BIG;
+			return ERR_PTR(-E2BIG);
 		}
-		at.nr_stock = threads + threads / 4 + EXTRA_THREADS;
+		nr += nr / 4 + EXTRA_THREADS;
 	}
-	at.stock = kvcalloc(at.nr_stock, sizeof(*at.stock), GFP_KERNEL_ACCOUNT);
-	if (!at.stock)
-		return -ENOMEM;
-	for (unsigned int i = 0; i < at.nr_stock && !err; i++)
-		err = newcomer_alloc(set, &at.stock[i], true) ? 0 : -ENOMEM;
-	if (!err)
-		err = stop_machine(attach_stopped, &at, NULL);
-	if (err == -ESRCH)
-		refusal->reason = PERFCTR_NO_TASK;
-	for (unsigned int i = 0; i < at.nr_stock; i++)
-		newcomer_free(&at.stock[i]);
-	kvfree(at.stock);
-	return err;
+	stock = kvmalloc(struct_size(stock, newcomer, nr),
+			 nr > 1 ? GFP_KERNEL_ACCOUNT : GFP_KERNEL);
+	if (!stock)
+		return ERR_PTR(-ENOMEM);
+	for (stock->nr = 0; stock->nr < nr;) {
+		if (!newcomer_alloc(set, &stock->newcomer[stock->nr++], needs_thread)) {
+			attach_finish(stock);
+			return ERR_PTR(-ENOMEM);
+		}
+	}
+	return stock;
 }

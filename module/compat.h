@@ -67,6 +67,10 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set, u
 #define file_user_path(file) (&(file)->f_path)
 #endif
 
+#ifndef HAVE_FILE_OPEN_ROOT_MNT
+#define file_open_root_mnt(mount, ...) file_open_root((mount)->mnt_root, mount, __VA_ARGS__)
+#endif
+
 /* Where the charge is kept in the page's type, a charged page can't be mapped. */
 #ifdef HAVE_KMEMCG_PAGE_TYPE
 #define GFP_MAPPABLE_ACCOUNT GFP_KERNEL

@@ -72,67 +72,80 @@ static int alloc_rings(struct set *set)
 	return mappings_prepare(set);
 }
 
-static bool stops_machine(const struct set *set, const struct task_struct *task)
-{
-	return task != current || set->target == PERFCTR_TARGET_PROCESS;
-}
+/* What an attach needs beside the set. All of its memory is allocated before sets_lock is taken. */
+struct installation {
+	const struct perfctr_event *events;
+	struct perfctr_refusal *refusal;
+	struct task_struct *task; /* NULL for CPUs */
+	struct stock *stock;
+	struct plans *room; /* for the plans; the set's once they are made */
+};
 
-/* Under sets_lock. */
-static int place_and_attach(struct set *set, const struct perfctr_event *events,
-			    struct task_struct *task, struct perfctr_refusal *refusal)
+/* Under sets_lock. Fails with -ENOBUFS if the plans need more room. */
+static int place_and_attach(struct set *set, struct installation *in)
 {
 	unsigned int hooks;
 	int err;
 
-	if (!placement_plan(set, events, set->handle->set, task, refusal))
-		return request_errno(refusal->reason) ?: -ENOMEM;
-	err = refuse(refusal, request_check_plans(set, refusal)) ?: inherit_stock_spares(set);
+	err = placement_plan(set, in->events, set->handle->set, in->task, in->room, in->refusal) ?:
+		      refuse(in->refusal, request_check_plans(set, in->refusal));
 	if (err)
 		return err;
 
 	hooks = hooks_needed(set);
 	err = hooks_get(hooks);
 	if (err)
-		return err == -ENOMEM ? err : refuse(refusal, PERFCTR_NO_HOOK);
+		return err == -ENOMEM ? err : refuse(in->refusal, PERFCTR_NO_HOOK);
 	set->hooks = hooks;
+	if (!grants_protect(set, in->refusal))
+		return request_errno(in->refusal->reason);
 
-	if (set->target == PERFCTR_TARGET_CPUS)
-		err = cpus_attach(set, refusal);
-	else if (stops_machine(set, task))
-		err = attach_task(set, task, refusal);
-	else
-		err = attach_self(set, refusal);
+	err = in->task ? attach_tasks(set, in->task, in->stock, in->refusal) :
+			 cpus_attach(set, in->refusal);
 	if (!err)
 		placement_add(set);
 	return err;
 }
 
-static int install(struct set *set, const struct perfctr_event *events, struct task_struct *task,
-		   struct perfctr_refusal *refusal)
+static int install(struct set *set, struct installation *in)
 {
-	int err = alloc_rings(set) ?: mutex_lock_killable(&sets_lock);
+	int err = alloc_rings(set) ?: inherit_stock_spares(set);
 
+	if (!err && set->hardware && !pmu_lease_is_possible(in->refusal)) {
+		in->refusal->event = __ffs64(set->hardware);
+		err = request_errno(in->refusal->reason);
+	}
 	if (err)
 		return err;
-	err = place_and_attach(set, events, task, refusal);
-	mutex_unlock(&sets_lock);
+	do {
+		if (set->hardware && !pmu_make_room(&in->room, hweight64(set->hardware)))
+			return -ENOMEM;
+		err = in->task ? attach_lock(set, in->task) : sets_lock_killable();
+		if (err)
+			break;
+		err = place_and_attach(set, in);
+		sets_unlock();
+	} while (err == -ENOBUFS);
+	if (!set->plans)
+		pmu_free_plans(in->room);
 	return err;
 }
 
-static int install_on_task(struct set *set, const struct perfctr_event *events,
-			   struct task_struct *task, struct perfctr_refusal *refusal)
+static int install_on_task(struct set *set, struct installation *in)
 {
-	int err;
+	int err = access_ask_for_task(set, in->task);
 
-	if (!access_may_attach(set, task, current))
-		return refuse(refusal, PERFCTR_TARGET_DENIED);
-	if (!stops_machine(set, task))
-		return install(set, events, task, refusal);
-	err = access_begin_attach(set);
-	if (err)
-		return err;
-	err = install(set, events, task, refusal);
-	access_end_attach(set);
+	if (!err) {
+		in->stock = attach_prepare(set, in->task, in->refusal);
+		err = PTR_ERR_OR_ZERO(in->stock);
+	}
+	if (!err) {
+		err = install(set, in);
+		attach_finish(in->stock);
+	}
+	access_forget_task(set);
+	if (err == -EACCES || err == -ESRCH)
+		in->refusal->reason = err == -ESRCH ? PERFCTR_NO_TASK : PERFCTR_TARGET_DENIED;
 	return err;
 }
 
@@ -140,20 +153,20 @@ static int build(struct set *set, struct perfctr_config *config, const struct pe
 {
 	struct perfctr_refusal *refusal = &config->refusal;
 	int err = refuse(refusal, request_describe(set, config, events, refusal));
-	struct task_struct *task;
+	struct installation in = { events, refusal };
 
 	if (err)
 		return err;
 	if (!access_check(set, refusal))
 		return request_errno(refusal->reason);
 	if (set->target == PERFCTR_TARGET_CPUS)
-		return cpus_parse(set, config, refusal) ?: install(set, events, NULL, refusal);
+		return cpus_parse(set, config, refusal) ?: cpus_prepare(set) ?: install(set, &in);
 
-	task = get_target(config);
-	if (!task)
+	in.task = get_target(config);
+	if (!in.task)
 		return refuse(refusal, PERFCTR_NO_TASK);
-	err = install_on_task(set, events, task, refusal);
-	put_task_struct(task);
+	err = install_on_task(set, &in);
+	put_task_struct(in.task);
 	return err;
 }
 

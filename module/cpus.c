@@ -2,6 +2,7 @@
 /* Sets that count CPUs, and CPUs that go away and come back. */
 #include <linux/cpu.h>
 #include <linux/pm_domain.h>
+#include <linux/reboot.h>
 #include <linux/slab.h>
 
 #include "cpus.h"
@@ -97,6 +98,8 @@ static void join_cpu(struct local_cpu *cpu, struct unit *unit, void *unused)
 
 static void leave_cpu(struct local_cpu *cpu, struct unit *unit, void *unused)
 {
+	if (unit->started)
+		WRITE_ONCE(unit->set->missed_task, true);
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
 }
@@ -112,7 +115,7 @@ static bool has_room(const struct set *set, unsigned int cpu)
 	return nr < PERFCTR_MAX_SETS;
 }
 
-int cpus_attach(struct set *set, struct perfctr_refusal *refusal)
+int cpus_prepare(struct set *set)
 {
 	unsigned int nr = cpumask_weight(set->cpus);
 
@@ -127,19 +130,28 @@ int cpus_attach(struct set *set, struct perfctr_refusal *refusal)
 
 		if (!cpumask_test_cpu(cpu, set->cpus))
 			continue;
-		if (!has_room(set, cpu)) {
-			refusal->reason = PERFCTR_TOO_MANY_SETS;
-			return -EMFILE;
-		}
 		unit = unit_alloc(set, GFP_KERNEL);
 		if (!unit)
 			return -ENOMEM;
 		unit->cpu = cpu;
 		unit->listed = true;
 		unit->row = set->cpu_rows + --nr * set->nr_events;
-		unit_init_periods(unit, NULL);
 		set->cpu_units[cpu] = unit;
 		set_add_unit(set, unit); /* nobody else knows the set yet */
+	}
+	return 0;
+}
+
+int cpus_attach(struct set *set, struct perfctr_refusal *refusal)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, set->cpus) {
+		if (!has_room(set, cpu)) {
+			refusal->reason = PERFCTR_TOO_MANY_SETS;
+			return -EMFILE;
+		}
+		unit_init_periods(set->cpu_units[cpu], NULL);
 	}
 	cpus_call(set, join_cpu, NULL);
 	return 0;
@@ -174,12 +186,34 @@ static void resume_all(struct local_cpu *cpu)
 	}
 }
 
+static void note_sibling(void *has_sibling)
+{
+	struct local_cpu *cpu = this_local_cpu();
+	struct unit *unit;
+
+	cpu->pmu->has_sibling = *(bool *)has_sibling;
+	for_each_unit_here(unit, cpu) {
+		if (unit->live && unit->set->plans && unit->set->plans->needs_whole_core)
+			unit_reload(cpu, unit);
+	}
+}
+
+/* Tells each thread of the core whether it has company, once `leaving` of them have gone. */
+static void tell_siblings(unsigned int id, unsigned int leaving)
+{
+	const struct cpumask *core = topology_sibling_cpumask(id);
+	bool has_sibling = cpumask_weight(core) - leaving > 1;
+
+	on_each_cpu_mask(core, note_sibling, &has_sibling, true);
+}
+
 /*
  * The scheduler uses a CPU only after the first of these two. Before 5.11 it may still run a
  * monitored thread after the second, whose counts are then marked partial.
  */
 static int cpu_came_online(unsigned int id)
 {
+	tell_siblings(id, 0);
 	pmu_cpu_online();
 	local_irq_disable();
 	timer_online(this_local_cpu());
@@ -194,39 +228,44 @@ static int cpu_goes_offline(unsigned int id)
 	halt_all(this_local_cpu());
 	local_irq_enable();
 	pmu_cpu_offline();
+	tell_siblings(id, 1);
 	timer_offline(per_cpu_ptr(&local_cpus, id));
 	return 0;
 }
 
-static void suspend_here(void *unused)
+/* Software events go on afterwards, and the state page shows what the registers then hold. */
+static void change_pmu_here(void *change)
 {
 	struct local_cpu *cpu = this_local_cpu();
 
 	halt_all(cpu);
-	pmu_cpu_suspend();
-	resume_all(cpu); /* software events go on, and the state page stops showing counters */
-}
-
-static void resume_here(void *unused)
-{
-	struct local_cpu *cpu = this_local_cpu();
-
-	halt_all(cpu);
-	pmu_cpu_resume();
+	((void (*)(void))change)();
 	resume_all(cpu);
 }
 
 static int device_suspends(struct device *device)
 {
-	on_each_cpu(suspend_here, NULL, true);
+	on_each_cpu(change_pmu_here, pmu_cpu_suspend, true);
 	return 0;
 }
 
 static int device_resumes(struct device *device)
 {
-	on_each_cpu(resume_here, NULL, true);
+	on_each_cpu(change_pmu_here, pmu_cpu_resume, true);
 	return 0;
 }
+
+static int machine_shuts_down(struct notifier_block *block, unsigned long action, void *data)
+{
+	sets_lock();
+	cpus_read_lock();
+	on_each_cpu(change_pmu_here, pmu_cpu_shut_down, true);
+	cpus_read_unlock();
+	sets_unlock();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block reboot_notifier = { .notifier_call = machine_shuts_down };
 
 static struct dev_pm_domain sleep_domain = {
 	.ops.suspend = device_suspends,
@@ -259,10 +298,12 @@ int cpus_init(void)
 	if (state < 0)
 		return state;
 	hotplug_state = state;
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
 void cpus_exit(void)
 {
+	unregister_reboot_notifier(&reboot_notifier);
 	cpuhp_remove_state(hotplug_state);
 }

@@ -7,6 +7,7 @@
 /* Fills in set->cpus from the caller's mask. */
 int cpus_parse(struct set *set, const struct perfctr_config *config,
 	       struct perfctr_refusal *refusal);
+int cpus_prepare(struct set *set);
 void cpus_free(struct set *set);
 
 /* Under sets_lock. */

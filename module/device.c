@@ -29,7 +29,7 @@ static int device_release(struct inode *inode, struct file *file)
 
 	if (handle->set)
 		set_destroy(handle->set);
-	state_release_rdpmc(handle);
+	grant_take_back(&handle->grant);
 	free_page((unsigned long)handle->state);
 	kfree(handle);
 	return 0;
@@ -65,7 +65,8 @@ static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
 	set = handle->set;
 	if (set && rings_poll(set))
 		ready |= EPOLLIN | EPOLLRDNORM;
-	if (set && set->target != PERFCTR_TARGET_CPUS && !READ_ONCE(set->nr_tasks))
+	if (set && (set->target == PERFCTR_TARGET_CPUS ? READ_ONCE(set->detached) :
+							 !READ_ONCE(set->nr_tasks)))
 		ready |= EPOLLHUP;
 	mutex_unlock(&handle->map_lock);
 	return ready;

@@ -67,6 +67,8 @@ void inherit_on_fork(void *data, NEWTASK_PROBE_ARGS(child, clone_flags))
 	unsigned long flags;
 	struct unit *unit;
 
+	if (!(clone_flags & CLONE_VM) && child->mm)
+		pmu_rdpmc_forked(child->mm);
 	local_irq_save(flags);
 	cpu = this_local_cpu();
 	for_each_unit_here(unit, cpu) {

@@ -111,12 +111,12 @@ static int do_info(unsigned long arg)
 		.max_tasks = READ_ONCE(max_tasks),
 		.lease.event = -1,
 	};
-	if (info.flags & PERFCTR_INFO_PROBE) {
-		if (mutex_lock_killable(&sets_lock))
+	if (info.flags & PERFCTR_INFO_PROBE && pmu_lease_is_possible(&info.lease)) {
+		if (sets_lock_killable())
 			return -EINTR;
 		if (pmu_lease_get(&info.lease))
 			pmu_lease_put();
-		mutex_unlock(&sets_lock);
+		sets_unlock();
 	}
 	pmu_get_info(&info);
 	return user_write_struct(arg, info.size, &info, sizeof(info));
@@ -154,13 +154,39 @@ static int do_set_period(struct set *set, unsigned long arg)
 		       set_change_period(set, period.event, period.period);
 }
 
+static int do_make_rings(struct set *set, unsigned long arg)
+{
+	struct perfctr_rings rings;
+	int err = user_read_struct(&rings, sizeof(rings), PERFCTR_RINGS_SIZE_V1, arg);
+
+	if (err)
+		return err;
+	mutex_lock(&set->handle->map_lock);
+	err = rings_make(set, rings.pages,
+			 set->target == PERFCTR_TARGET_CPUS ? set->cpus : cpu_present_mask);
+	mutex_unlock(&set->handle->map_lock);
+	return err;
+}
+
 static int on_set(struct set *set, unsigned int command, unsigned long arg)
 {
 	switch (command) {
 	case PERFCTR_START:
+		if (set->detached)
+			return -ENODATA;
+		fallthrough;
 	case PERFCTR_STOP:
 		set_start(set, command == PERFCTR_START);
 		return 0;
+	case PERFCTR_DETACH:
+		set_detach(set);
+		if (wq_has_sleeper(&set->handle->wait))
+			wake_up_all(&set->handle->wait);
+		return 0;
+	case PERFCTR_COUNTS_CALLER:
+		return set_counts_caller(set);
+	case PERFCTR_MAKE_RINGS:
+		return do_make_rings(set, arg);
 	case PERFCTR_RESET:
 		set_reset(set);
 		return 0;
@@ -188,6 +214,9 @@ static noinline long locked_ioctl(struct handle *handle, unsigned int command, u
 	case PERFCTR_READ_ROWS:
 	case PERFCTR_SET_PERIOD:
 	case PERFCTR_REARM:
+	case PERFCTR_MAKE_RINGS:
+	case PERFCTR_DETACH:
+	case PERFCTR_COUNTS_CALLER:
 		break;
 	default:
 		return -ENOTTY;

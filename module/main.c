@@ -49,6 +49,12 @@ static int __init perfctr_init(void)
 
 	if (err)
 		return err;
+	err = sets_lock_init();
+	if (err)
+		goto no_lock;
+	err = access_init();
+	if (err)
+		goto no_access;
 	err = pmu_init();
 	if (err)
 		goto no_pmu;
@@ -70,6 +76,10 @@ no_hooks:
 no_cpus:
 	pmu_exit();
 no_pmu:
+	access_exit();
+no_access:
+	sets_lock_exit();
+no_lock:
 	records_exit();
 	return err;
 }
@@ -78,10 +88,13 @@ no_pmu:
 static void __exit perfctr_exit(void)
 {
 	device_exit();
+	grants_exit();
 	threads_exit();
 	hooks_exit();
 	cpus_exit();
 	pmu_exit();
+	access_exit();
+	sets_lock_exit();
 	records_exit();
 	rcu_barrier();
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fitting a new set's events around the sets that it will share a CPU with. */
+#include <linux/sched/smt.h>
+
+#include "request.h"
 #include "thread.h"
 
-DEFINE_MUTEX(sets_lock);
 static LIST_HEAD(sets); /* the attached ones */
 
 static void note_sets_of(struct task_struct *task)
@@ -46,8 +48,9 @@ static bool may_meet(const struct set *set, const struct set *other)
 	return mine || theirs || other->on_target;
 }
 
-static bool plan_hardware(struct set *set, const struct perfctr_event *events,
-			  const struct set *replaced, struct perfctr_refusal *refusal)
+static int plan_hardware(struct set *set, const struct perfctr_event *events,
+			 const struct set *replaced, struct plans *room,
+			 struct perfctr_refusal *refusal)
 {
 	struct plan_request request = {
 		.events = events,
@@ -55,37 +58,43 @@ static bool plan_hardware(struct set *set, const struct perfctr_event *events,
 		.hardware = set->hardware,
 		.sample_type = set->sample_type,
 		.multiplex = set->flags & PERFCTR_SET_MULTIPLEX,
+		.smt = sched_smt_active(),
 	};
 	const struct set *other, *holder = NULL;
+	int err;
 
 	list_for_each_entry(other, &sets, in_sets) {
 		if (other != replaced && other->plans &&
-		    pmu_add_claims(request.taken, other->plans, may_meet(set, other)))
+		    pmu_add_claims(&request, other->plans, may_meet(set, other)))
 			holder = other;
 	}
-	set->plans = pmu_plan(&request, refusal);
+	err = pmu_plan(&request, room, refusal);
+	if (!err)
+		set->plans = room;
 	if (holder &&
 	    (refusal->reason == PERFCTR_NO_COUNTER || refusal->reason == PERFCTR_EXTRA_CONFLICT))
 		refusal->detail = access_holder_pid(set, holder);
-	return set->plans;
+	return request_errno(refusal->reason) ?: err;
 }
 
 /* On success a set with hardware events has its plans, and with them a share in the lease. */
-bool placement_plan(struct set *set, const struct perfctr_event *events, const struct set *replaced,
-		    struct task_struct *task, struct perfctr_refusal *refusal)
+int placement_plan(struct set *set, const struct perfctr_event *events, const struct set *replaced,
+		   struct task_struct *task, struct plans *room, struct perfctr_refusal *refusal)
 {
+	int err;
+
 	if (task)
 		note_sets_on_target(set, task);
 	if (!set->hardware)
-		return true;
+		return 0;
 	if (!pmu_lease_get(refusal)) {
 		refusal->event = __ffs64(set->hardware);
-		return false;
+		return request_errno(refusal->reason);
 	}
-	if (plan_hardware(set, events, replaced, refusal))
-		return true;
-	pmu_lease_put();
-	return false;
+	err = plan_hardware(set, events, replaced, room, refusal);
+	if (err)
+		pmu_lease_put();
+	return err;
 }
 
 void placement_add(struct set *set)

@@ -64,6 +64,10 @@ EXISTS(vm_flags_mod);
 EXISTS(file_user_path);
 #endif
 
+#ifdef PROBE_FILE_OPEN_ROOT_MNT
+EXISTS(file_open_root_mnt);
+#endif
+
 #ifdef PROBE_KMEMCG_PAGE_TYPE
 EXISTS(PageKmemcg);
 #endif

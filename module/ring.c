@@ -140,13 +140,52 @@ static struct ring *ring_alloc(const struct set *set, unsigned long size)
 	return ring;
 }
 
+static bool is_ring_size(unsigned long pages)
+{
+	return is_power_of_2(pages) && pages <= PERFCTR_MAX_RING_PAGES;
+}
+
+int rings_make(struct set *set, unsigned long pages, const struct cpumask *cpus)
+{
+	struct ring **made;
+	int err = 0;
+
+	if (!set->nr_rings || !is_ring_size(pages))
+		return -EINVAL;
+	made = kvcalloc(set->nr_rings, sizeof(*made), GFP_KERNEL);
+	if (!made)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < set->nr_rings && !err; i++) {
+		struct ring *ring = set->rings[i];
+
+		if (set->nr_rings > 1 && !cpumask_test_cpu(i, cpus))
+			continue;
+		if (!ring)
+			ring = ring_alloc(set, pages * PAGE_SIZE);
+		if (IS_ERR(ring))
+			err = PTR_ERR(ring);
+		else if (!set->rings[i])
+			made[i] = ring;
+		else if (ring->size != pages * PAGE_SIZE)
+			err = -EINVAL;
+	}
+	for (unsigned int i = 0; i < set->nr_rings; i++) {
+		if (err)
+			ring_free(made[i]);
+		else if (made[i])
+			smp_store_release(&set->rings[i], made[i]); /* pairs with ring_here() */
+	}
+	kvfree(made);
+	return err;
+}
+
 int ring_mmap(struct set *set, struct vm_area_struct *vma)
 {
 	unsigned long index = vma->vm_pgoff - 1, pages = vma_pages(vma) - 1;
 	struct ring *ring;
 	int err;
 
-	if (index >= set->nr_rings || !is_power_of_2(pages) || pages > PERFCTR_MAX_RING_PAGES)
+	if (index >= set->nr_rings || !is_ring_size(pages))
 		return -EINVAL;
 	ring = set->rings[index] ?: ring_alloc(set, pages * PAGE_SIZE);
 	if (IS_ERR(ring))

@@ -62,6 +62,7 @@ static __always_inline void ring_commit(struct ring *ring, unsigned int size)
 }
 
 /* Under map_lock. */
+int rings_make(struct set *set, unsigned long pages, const struct cpumask *cpus);
 int ring_mmap(struct set *set, struct vm_area_struct *vma);
 bool rings_exist(const struct set *set);
 bool rings_poll(struct set *set);

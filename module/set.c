@@ -41,6 +41,7 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	set->epoch = set_new_epoch();
 	set->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	set->owner = get_pid(task_pid(current));
+	set->owner_process = get_pid(task_tgid(current));
 	set->owner_uid = current_uid();
 	raw_spin_lock_init(&set->lock);
 	INIT_LIST_HEAD(&set->units);
@@ -188,6 +189,24 @@ bool set_freeze(struct set *set, bool *was_armed)
 	return !started;
 }
 
+int set_counts_caller(struct set *set)
+{
+	bool here = false, started = false;
+	struct local_cpu *cpu;
+	struct unit *unit;
+
+	local_irq_disable();
+	cpu = this_local_cpu();
+	for_each_unit_here(unit, cpu)
+		here |= unit->set == set && unit->live;
+	local_irq_enable();
+	if (here)
+		return 1;
+	raw_spin_lock_irq(&set->lock);
+	call_each(set, note_started, &started);
+	return started ? 0 : -ENODATA;
+}
+
 void set_thaw(struct set *set, bool was_armed)
 {
 	raw_spin_lock_irq(&set->lock);
@@ -257,6 +276,8 @@ static void detach_thread(struct local_cpu *cpu, struct unit *unit, void *unused
 {
 	if (!unit->task)
 		return;
+	if (unit->started)
+		WRITE_ONCE(unit->set->missed_task, true);
 	thread_leave(cpu, unit);
 	set_unit_exited(unit);
 }
@@ -273,26 +294,36 @@ static bool samples_the_kernel(const struct set *set)
 	return false;
 }
 
-/* Also undoes a set that was only partly made. */
+/* Leaves the target and gives back all that others may need. Also undoes a half-made set. */
+void set_detach(struct set *set)
+{
+	if (set->detached)
+		return;
+	set->detached = true;
+	if (set->target != PERFCTR_TARGET_CPUS) {
+		raw_spin_lock_irq(&set->lock);
+		set->closing = true;
+		set->exec_started = false;
+		set->starts_on_exec = false;
+		call_each(set, detach_thread, NULL);
+	}
+	sets_lock();
+	if (set->target == PERFCTR_TARGET_CPUS)
+		cpus_detach(set);
+	grants_unprotect(set);
+	placement_remove(set);
+	hooks_put(set->hooks);
+	sets_unlock();
+	thread_tidy();
+	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
+		timer_end_throttles();
+}
+
 void set_destroy(struct set *set)
 {
 	struct unit *unit, *next;
 
-	mutex_lock(&sets_lock);
-	if (set->target == PERFCTR_TARGET_CPUS) {
-		cpus_detach(set);
-	} else {
-		raw_spin_lock_irq(&set->lock);
-		set->closing = true;
-		call_each(set, detach_thread, NULL);
-	}
-	placement_remove(set);
-	hooks_put(set->hooks);
-	mutex_unlock(&sets_lock);
-	thread_tidy();
-	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
-		timer_end_throttles();
-
+	set_detach(set);
 	mappings_free(set);
 	irq_work_sync(&set->wake);
 	irq_work_sync(&set->send_signal);
@@ -303,6 +334,7 @@ void set_destroy(struct set *set)
 	pmu_free_plans(set->plans);
 	cpus_free(set);
 	put_pid(set->owner);
+	put_pid(set->owner_process);
 	put_pid_ns(set->pid_ns);
 	kfree(set);
 }

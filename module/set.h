@@ -2,7 +2,7 @@
 /*
  * A counter set, and the open file that holds it.
  *
- * Locks, outermost first: handle.lock, the turn to attach, sets_lock, cpus_read_lock(), then the
+ * Locks, outermost first: handle.lock, sets_lock, cpus_read_lock(), then the
  * raw spinlocks threads_lock, thread.lock and set.lock. handle.map_lock is taken under mmap_lock,
  * so nothing that holds it touches user memory or takes another mutex.
  */
@@ -14,6 +14,8 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "grants.h"
+#include "lock.h"
 #include "x86/pmu.h"
 
 struct ring;
@@ -54,7 +56,7 @@ struct handle {
 	struct unit *own; /* the set's only unit, if its thread may drive it unlocked; RCU */
 	struct perfctr_state *state; /* map_lock; NULL until first mapped */
 	bool configuring;	     /* map_lock */
-	struct mm_struct *rdpmc_mm;  /* lock; where this file has turned RDPMC on, or NULL */
+	struct grant grant;	     /* lock */
 	wait_queue_head_t wait;
 };
 
@@ -76,9 +78,11 @@ struct set {
 	struct pid_namespace *pid_ns;
 	struct pid *owner; /* the configuring thread */
 	kuid_t owner_uid;
-	u64 stopped_ns;		 /* how long its attach held the machine up */
-	cpumask_var_t cpus;	 /* of a CPU target */
-	struct unit **cpu_units; /* the same, by CPU number */
+	struct pid *owner_process;
+	struct mm_struct *traceable_mm; /* during an attach: the kernel lets the caller trace it */
+	bool detached;			/* handle.lock */
+	cpumask_var_t cpus;		/* of a CPU target */
+	struct unit **cpu_units;	/* the same, by CPU number */
 	struct total *cpu_rows;
 	struct unit *lone; /* the only unit that it will ever have, or NULL */
 	u32 epoch;	   /* handle.lock */
@@ -98,6 +102,7 @@ struct set {
 	struct total *gathered; /* handle.lock: the row of the thread being read */
 
 	struct list_head in_sets; /* sets_lock */
+	bool secret;		  /* sets_lock: it keeps the limited RDPMC grants withheld */
 	bool on_target;		  /* sets_lock: it shares a thread with the set being configured */
 
 	unsigned int nr_rings;
@@ -106,19 +111,16 @@ struct set {
 	atomic64_t lost_records;
 	struct irq_work wake;
 
-	int signal;			/* 0 after an exec */
-	atomic_t signalled;		/* the event whose signal awaits a REARM, or -1 */
-	atomic64_t awaiting_signal;	/* a mask of the other events that overflowed since */
-	int signal_event;		/* for send_signal to name */
+	int signal;		    /* 0 after an exec */
+	atomic_t signalled;	    /* the event whose signal awaits a REARM, or -1 */
+	atomic64_t awaiting_signal; /* a mask of the other events that overflowed since */
+	int signal_event;	    /* for send_signal to name */
 	struct irq_work send_signal;
 
 	struct spares *spares; /* these two with PREEMPT_RT alone */
 	struct backlog *backlog;
 	struct event event[];
 };
-
-/* Serialises attaching and detaching sets, and with it the lease and the hooks. */
-extern struct mutex sets_lock;
 
 extern unsigned int max_sample_rate, max_tasks;
 
@@ -138,24 +140,35 @@ int config_apply(struct handle *handle, struct perfctr_config *config);
 
 /* access.c */
 bool access_check(struct set *set, struct perfctr_refusal *refusal);
-bool access_may_attach(const struct set *set, struct task_struct *task, struct task_struct *caller);
+int access_ask_for_task(struct set *set, struct task_struct *task);
+int access_recheck_task(const struct set *set, struct task_struct *task,
+			struct task_struct *caller);
+void access_forget_task(struct set *set);
 s32 access_holder_pid(const struct set *set, const struct set *holder);
-int access_begin_attach(const struct set *set);
-void access_end_attach(const struct set *set);
+int access_init(void);
+void access_exit(void);
 
 /* placement.c; under sets_lock */
-bool placement_plan(struct set *set, const struct perfctr_event *events, const struct set *replaced,
-		    struct task_struct *task, struct perfctr_refusal *refusal);
+int placement_plan(struct set *set, const struct perfctr_event *events, const struct set *replaced,
+		   struct task_struct *task, struct plans *room, struct perfctr_refusal *refusal);
 void placement_add(struct set *set);
 void placement_remove(struct set *set);
 
-/* attach.c; under sets_lock */
-int attach_self(struct set *set, struct perfctr_refusal *refusal);
-int attach_task(struct set *set, struct task_struct *task, struct perfctr_refusal *refusal);
+/* attach.c */
+struct stock;
+
+struct stock *attach_prepare(struct set *set, struct task_struct *task,
+			     struct perfctr_refusal *refusal);
+void attach_finish(struct stock *stock);
+int attach_lock(const struct set *set, const struct task_struct *task);
+int attach_tasks(struct set *set, struct task_struct *task, struct stock *stock,
+		 struct perfctr_refusal *refusal);
 
 /* set.c; under handle.lock, or with no user left */
 struct set *set_alloc(struct handle *handle, unsigned int nr_events);
+void set_detach(struct set *set);
 void set_destroy(struct set *set);
+int set_counts_caller(struct set *set);
 void set_add_unit(struct set *set, struct unit *unit);
 void set_unit_exited(struct unit *unit);
 void set_start(struct set *set, bool start);

@@ -36,6 +36,7 @@ static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 		return PERFCTR_MODE_IOCTL;
 
 	if (unit->shows_counters) {
+		unit->has_shown_counters = true;
 		for (unsigned int i = 0; i < plan->nr; i++) {
 			event = plan->counter[i].event;
 			WRITE_ONCE(out[event].base, READ_ONCE(unit->hw.count[event].base));
@@ -112,32 +113,35 @@ void state_withdraw(struct unit *unit)
 void state_offer_rdpmc(struct handle *handle)
 {
 	struct unit *unit = handle->set->lone;
+	struct grant *grant = &handle->grant;
+	bool first;
 
 	if (!unit || READ_ONCE(unit->task) != current || !READ_ONCE(unit->wants_rdpmc))
 		return;
 
 	/* While the first process lives it may be in mid-read, so a second one gets the ioctl. */
-	if (handle->rdpmc_mm && !atomic_read(&handle->rdpmc_mm->mm_users))
-		state_release_rdpmc(handle);
-	if (!handle->rdpmc_mm) {
-		handle->rdpmc_mm = current->mm;
-		pmu_rdpmc_get(current->mm);
-	}
-	if (handle->rdpmc_mm == current->mm && !pmu_rdpmc_has_spread(current->mm))
+	if (grant->mm && !atomic_read(&grant->mm->mm_users))
+		grant_take_back(grant);
+	first = !grant->mm;
+	if (first)
+		grant_give(grant);
+	if (grant->mm == current->mm && !pmu_rdpmc_has_spread(current->mm, first))
 		return;
 
 	local_irq_disable();
 	unit->wants_rdpmc = false;
-	unit->rdpmc_granted = handle->rdpmc_mm == current->mm;
+	unit->rdpmc_granted = grant->mm == current->mm;
 	state_publish(this_local_cpu(), unit);
 	local_irq_enable();
 }
 
-void state_release_rdpmc(struct handle *handle)
+void state_hide_stopped(struct local_cpu *cpu)
 {
-	if (handle->rdpmc_mm)
-		pmu_rdpmc_put(handle->rdpmc_mm);
-	handle->rdpmc_mm = NULL;
+	struct unit *unit;
+
+	pmu_wipe_stopped(cpu->pmu);
+	for_each_unit_here(unit, cpu)
+		state_check(cpu, unit);
 }
 
 /* The mapping may be the first after an exec, so an earlier grant proves nothing. */

@@ -51,6 +51,8 @@ static void switch_out(struct preempt_notifier *notifier, struct task_struct *ne
 			software_add(unit, SOURCE_SWITCHES, 1);
 		unit_halt(cpu, unit);
 	}
+	if (others_watch_counters())
+		pmu_wipe_stopped(cpu->pmu);
 	cpu->thread = NULL;
 	smp_store_release(&thread->cpu, -1); /* pairs with thread_call() */
 }
@@ -149,6 +151,8 @@ void thread_leave(struct local_cpu *cpu, struct unit *unit)
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
 	WRITE_ONCE(unit->task, NULL);
+	if (cpu && others_watch_counters())
+		state_hide_stopped(cpu);
 }
 
 struct call {

@@ -22,16 +22,16 @@ struct unit *unit_alloc(struct set *set, gfp_t gfp)
 	unit->samples = set->sampling;
 	unit->tally = (void *)unit->hw.count + counts;
 	unit->turn_end = TURN_NS;
-	unit->marks = set->plans && set->plans->precise ? PERFCTR_MARK_ESTIMATED : 0;
 	return unit;
 }
 
-/* A child goes on from the period that its parent has found for a frequency. */
+/* Once the set has its plans. A child goes on from the period that its parent has found for a frequency. */
 void unit_init_periods(struct unit *unit, const struct unit *parent)
 {
 	struct set *set = unit->set;
 	unsigned int event;
 
+	unit->marks = set->plans && set->plans->precise ? PERFCTR_MARK_ESTIMATED : 0;
 	for_each_bit(event, set->sampling) {
 		struct pmu_count *count = &unit->hw.count[event];
 
@@ -76,15 +76,17 @@ static const struct plan *choose_plan(struct pmu_cpu *pc, struct unit *unit)
 {
 	const struct plans *plans = unit->set->plans;
 	const struct plan *plan;
+	bool refused;
 
 	if (unlikely(unit->core_type != pc->core_type))
 		change_core_type(unit, pc->core_type);
 	if (!plans)
 		return NULL;
-	plan = pmu_plan_here(pc, plans, unit->round);
+	refused = pmu_refuses(pc, plans);
+	plan = unlikely(refused) ? NULL : pmu_plan_here(pc, plans, unit->round);
 	if (plan != unit->hw.plan)
 		pmu_forget(&unit->hw);
-	mark_partial(unit, pc->refused ? unit->set->hardware : plans->absent[pc->core_type]);
+	mark_partial(unit, refused ? unit->set->hardware : plans->absent[pc->core_type]);
 	if (plan)
 		unit->counted |= plan->events;
 	return plan;
@@ -96,7 +98,8 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	struct set *set = unit->set;
 
 	unit->hw.plan = plan;
-	unit->simple = plan && plan->simple && !set->timed && !set->has_software;
+	unit->simple = plan && plan->simple && !set->plans->needs_whole_core && !set->timed &&
+		       !set->has_software;
 	if (set->has_software) {
 		software_sync(cpu);
 		unit->tsc_since = rdtsc();

@@ -28,12 +28,13 @@ struct tally {
 struct unit {
 	struct list_head in_owner; /* of the thread or the CPU; once exited, set.unfolded */
 	bool started;
-	bool live;	     /* started, and on a CPU */
-	bool simple;	     /* its plan is, and there is no time or software event to keep */
-	bool rdpmc_on;	     /* in CR4, as last published */
-	bool rdpmc_granted;  /* on every CPU that its thread may move to */
-	bool wants_rdpmc;    /* the next read by ioctl sees to that */
-	bool shows_counters; /* the state page sends its reader to the registers */
+	bool live;		 /* started, and on a CPU */
+	bool simple;		 /* its plan is, and there is no time or software event to keep */
+	bool rdpmc_on;		 /* in CR4, as last published */
+	bool rdpmc_granted;	 /* on every CPU that its thread may move to */
+	bool wants_rdpmc;	 /* the next read by ioctl sees to that */
+	bool shows_counters;	 /* the state page sends its reader to the registers */
+	bool has_shown_counters; /* ever, so its reader may be about to use RDPMC */
 	bool samples;
 	bool listed; /* named or found at configure time: it keeps its row when its thread exits */
 	u8 core_type, round;
@@ -44,7 +45,7 @@ struct unit {
 	struct thread *thread;	  /* the same; RCU */
 	int cpu;		  /* -1 for a thread */
 	pid_t pid, tid;		  /* in the set's namespace */
-	pid_t row_id;		  /* its first tid, which an exec by another thread than the first changes */
+	pid_t row_id; /* its first tid, which an exec by another thread than the first changes */
 	u32 epoch;
 	u64 enabled; /* ns live, up to `since` */
 	u64 since, tsc_since;

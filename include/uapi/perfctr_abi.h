@@ -430,7 +430,7 @@ struct perfctr_info {
  * that only serves PERFCTR_MODE_RDPMC can use counter.rdpmc, which needs no test.
  *
  * The first PERFCTR_READ after a mapping or a CONFIGURE is what turns RDPMC on for the process.
- * It stays on until the file is closed or detached, but is not passed on by fork. A process without
+ * It stays on until the file is closed, but is not passed on by fork. A process without
  * CAP_PERFMON does without it while RDPMC would show counts that it has no right to; the page then
  * says PERFCTR_MODE_IOCTL.
  */

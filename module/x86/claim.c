@@ -88,6 +88,28 @@ static enum perfctr_reason take_counters(struct found *found, u64 slots,
 	return reason;
 }
 
+/* With kvm.ignore_msrs, KVM drops writes to these, and the counter would count another event. */
+unsigned int test_extra_regs_here(void)
+{
+	const struct event_table *table = pmu.core[this_cpu_read(pmu_cpus.core_type)].pmu.table;
+	unsigned int reg, faulty = 0;
+
+	for_each_bit(reg, event_table_extra_regs(table)) {
+		u64 pattern = reg == EXTRA_OFFCORE_0 || reg == EXTRA_OFFCORE_1 ? 0x1 : 0x11;
+		u32 msr = extra_msrs[reg];
+		u64 found, kept;
+
+		if (rdmsrq_safe(msr, &found) || wrmsrq_safe(msr, pattern) ||
+		    rdmsrq_safe(msr, &kept) || wrmsrq_safe(msr, found) || kept != pattern) {
+			pr_notice(
+				"perfctr: MSR %#x faults or ignores writes; events that need it are refused\n",
+				msr);
+			faulty |= BIT(reg);
+		}
+	}
+	return faulty;
+}
+
 static void save_extra_regs(struct found *found, unsigned int regs, struct claim_result *result)
 {
 	unsigned int reg;
@@ -122,9 +144,14 @@ void claim_this_cpu(struct claim_result *result)
 	result->fault = take_counters(found, core->slots & ~result->unusable, result);
 	if (result->fault == PERFCTR_FAULTY_PMU && pmu.unannounced)
 		result->fault = PERFCTR_NO_PMU;
+	if (result->fault == PERFCTR_FAULTY_PMU)
+		pr_notice_once(
+			"perfctr: a counter register faults on CPU %d, although CPUID offers it\n",
+			smp_processor_id());
 	if (result->fault)
 		return;
-	save_extra_regs(found, event_table_extra_regs(core->table), result);
+	save_extra_regs(found, event_table_extra_regs(core->table) & ~lease_faulty_extra_regs(),
+			result);
 
 	memset(pc->select, 0, sizeof(pc->select));
 	pc->fixed_ctrl = found->fixed_ctrl;
@@ -171,6 +198,7 @@ void release_this_cpu(void)
 		native_wrmsrq(pmu.global_ack, found->slots);
 		native_wrmsrq(pmu.global_ctrl, found->global_ctrl);
 	}
+	pc->loaded_slots = 0;
 	pc->generation++;
 	WRITE_ONCE(pc->ready, false);
 }

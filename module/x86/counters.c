@@ -54,6 +54,7 @@ static void load(struct pmu_cpu *pc, struct pmu_context *context)
 
 	pc->kernel_slots = (pc->kernel_slots & ~plan->slots) | plan->kernel_slots;
 	pc->excused &= ~plan->slots;
+	pc->loaded_slots |= plan->slots;
 
 	/* Not cached: an SMT sibling may have written these. */
 	for_each_bit(reg, plan->extra_used)
@@ -147,6 +148,20 @@ void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context)
 	nmi_expect(pc);
 	pc->excused |= context->plan->slots;
 	pmu_forget(context);
+}
+
+void pmu_wipe_stopped(struct pmu_cpu *pc)
+{
+	u64 stopped = pc->loaded_slots & ~pc->active;
+	unsigned int slot;
+
+	if (!stopped)
+		return;
+	for_each_bit(slot, stopped)
+		native_wrmsrq(counter_msr(slot), 0);
+	pc->loaded_slots &= ~stopped;
+	pc->tenant_slots &= ~stopped;
+	pc->generation++;
 }
 
 void pmu_sync(struct pmu_cpu *pc, struct pmu_context *context)

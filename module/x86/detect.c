@@ -110,9 +110,8 @@ void pmu_get_info(struct perfctr_info *info)
 	if (!info->lease.reason)
 		info->lease.reason = pmu.absent;
 
-	cpus_read_lock();
-	info->core_types = pmu.core_types;
-	for_each_set_bit(type, &pmu.core_types, PERFCTR_MAX_CORE_TYPES) {
+	info->core_types = pmu_core_types();
+	for_each_bit(type, info->core_types) {
 		const struct core_desc *core = &pmu.core[type];
 		struct perfctr_core_info *out = &info->core[type];
 		u64 slots = core->pmu.slots & ~lease_unusable_slots(type);
@@ -128,7 +127,6 @@ void pmu_get_info(struct perfctr_info *info)
 	}
 	for_each_online_cpu(cpu)
 		info->core[per_cpu(pmu_cpus, cpu).core_type].nr_cpus++;
-	cpus_read_unlock();
 }
 
 int pmu_init(void)
@@ -142,12 +140,12 @@ int pmu_init(void)
 	if (pmu.absent)
 		return 0;
 
-	err = rdpmc_init();
+	err = switcher_init();
 	if (err)
 		return err;
 	err = nmi_handler_init();
 	if (err)
-		rdpmc_exit();
+		switcher_exit();
 	return err;
 }
 
@@ -156,5 +154,5 @@ void pmu_exit(void)
 	if (pmu.absent)
 		return;
 	nmi_handler_exit();
-	rdpmc_exit();
+	switcher_exit();
 }

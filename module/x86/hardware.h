@@ -114,6 +114,7 @@ struct claim_result {
 
 void claim_this_cpu(struct claim_result *result);
 void release_this_cpu(void);
+unsigned int test_extra_regs_here(void); /* gives those that fault or ignore writes */
 
 /* lease.c; valid while the caller holds the lease */
 u64 lease_unusable_slots(unsigned int core_type);
@@ -126,12 +127,31 @@ void guard_destroy(unsigned int cpu);
 u64 guard_slots(void); /* this CPU's counters that we can't use beside the guard */
 bool guard_is_intact(void);
 
-/* rdpmc.c */
-void marks_may_exist(void);
-void marks_spend_here(void);
-int marks_spend_everywhere(void);
-int rdpmc_init(void);
-void rdpmc_exit(void);
+/* dirty.c */
+DECLARE_PER_CPU(bool, dirty_may_exist); /* written on its own CPU */
+void dirty_clear_here(void);		/* in a kernel thread that is bound to the CPU */
+
+static inline void leave_address_space(void)
+{
+	preempt_disable();
+	leave_mm();
+	preempt_enable();
+}
+
+/* shield.c */
+bool shield_raise(void);
+void shield_lower(void);
+bool shield_covers_this_cpu(void);
+
+/* switcher.c */
+#define STARVED_TIMEOUT (2 * HZ)
+
+void switcher_request(unsigned int cpu);
+
+/* Waits for the requests made so far. Returns a CPU whose thread never got to run, or -1. */
+int switcher_wait(const struct cpumask *cpus, long timeout);
+int switcher_init(void);
+void switcher_exit(void);
 
 /* nmi.c */
 void nmi_expect(struct pmu_cpu *pc);

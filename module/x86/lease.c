@@ -13,12 +13,15 @@
  * or while tasks are frozen.
  */
 static unsigned int users;
-static bool held, asleep;
+static bool held, asleep, shut_down;
+static unsigned int serial;	   /* of the lease */
+static unsigned long tested_types; /* the core types whose second MSRs were tested */
 static u64 reserved;
 static u64 unusable[PERFCTR_MAX_CORE_TYPES];
 static unsigned int extra_faults;
 
 static DEFINE_PER_CPU(struct claim_result, claim_results);
+static DEFINE_PER_CPU(unsigned int, last_lease); /* the serial of the last that it took part in */
 
 u64 lease_unusable_slots(unsigned int core_type)
 {
@@ -120,7 +123,8 @@ static void claim_here(void *unused)
 
 	claim_this_cpu(result);
 	if (result->perf_was_here || pmu.guarded)
-		marks_may_exist();
+		this_cpu_write(dirty_may_exist, true);
+	this_cpu_write(last_lease, serial);
 }
 
 static void release_here(void *unused)
@@ -135,11 +139,32 @@ static void give_back(void)
 	let_perf_in();
 }
 
+static void test_here(void *unused)
+{
+	extra_faults |= test_extra_regs_here();
+}
+
+/* One CPU at a time, since neighbours may share these registers. */
+static void test_extra_regs(void)
+{
+	unsigned int cpu;
+
+	if (tested_types == pmu_core_types())
+		return;
+	for_each_online_cpu(cpu) {
+		if (!__test_and_set_bit(per_cpu(pmu_cpus, cpu).core_type, &tested_types))
+			smp_call_function_single(cpu, test_here, NULL, true);
+	}
+}
+
 static enum perfctr_reason claim_everywhere(s32 *detail)
 {
+	bool dirty = false;
 	unsigned int cpu;
 	int starved;
 
+	serial++;
+	test_extra_regs();
 	on_each_cpu(claim_here, NULL, true);
 	memset(unusable, 0, sizeof(unusable));
 	for_each_online_cpu(cpu) {
@@ -149,21 +174,31 @@ static enum perfctr_reason claim_everywhere(s32 *detail)
 			return result->fault;
 		unusable[per_cpu(pmu_cpus, cpu).core_type] |= result->unusable;
 		extra_faults |= result->extra_faults;
+		if (READ_ONCE(per_cpu(dirty_may_exist, cpu))) {
+			switcher_request(cpu);
+			dirty = true;
+		}
 	}
-	starved = marks_spend_everywhere();
+	starved = dirty ? switcher_wait(cpu_online_mask, STARVED_TIMEOUT) : -1;
 	if (starved < 0)
 		return PERFCTR_OK;
 	*detail = starved;
 	return PERFCTR_CPU_STARVED;
 }
 
+bool pmu_lease_is_possible(struct perfctr_refusal *refusal)
+{
+	refusal->reason = pmu.absent;
+	if (!refusal->reason && !lease_is_held() && kvm_mediates())
+		refusal->reason = PERFCTR_PMU_BUSY;
+	return !refusal->reason;
+}
+
 static enum perfctr_reason take(s32 *detail)
 {
 	enum perfctr_reason reason = PERFCTR_PMU_BUSY;
 
-	if (pmu.absent)
-		return pmu.absent;
-	if (kvm_mediates())
+	if (shut_down)
 		return reason;
 
 	cpus_read_lock();
@@ -187,8 +222,11 @@ bool pmu_lease_get(struct perfctr_refusal *refusal)
 		if (refusal->reason)
 			return false;
 	}
-	users++;
-	return true;
+	if (users++ || shield_raise())
+		return true;
+	pmu_lease_put();
+	refusal->reason = PERFCTR_NO_HOOK;
+	return false;
 }
 
 void pmu_lease_put(void)
@@ -198,6 +236,7 @@ void pmu_lease_put(void)
 	cpus_read_lock();
 	give_back();
 	cpus_read_unlock();
+	shield_lower();
 }
 
 /*
@@ -209,7 +248,7 @@ static void claim_again(void)
 	struct pmu_cpu *pc = this_cpu_ptr(&pmu_cpus);
 	struct claim_result result = {};
 
-	if (guard_is_intact())
+	if (guard_is_intact() && shield_covers_this_cpu() && !shut_down)
 		claim_this_cpu(&result);
 	if (pc->ready && !unusable[pc->core_type] && pmu.guarded)
 		unusable[pc->core_type] = result.unusable; /* the first CPU of its type */
@@ -226,12 +265,14 @@ void pmu_cpu_online(void)
 		return;
 
 	/* The registers were reset, so they no longer tell whether perf has used them. */
-	marks_may_exist();
+	if (!held || this_cpu_read(last_lease) != serial)
+		this_cpu_write(dirty_may_exist, true);
 	if (!held)
 		return;
 	if (pmu.guarded)
 		guard_create(smp_processor_id());
-	marks_spend_here();
+	dirty_clear_here();
+	this_cpu_write(last_lease, serial);
 	if (!asleep) {
 		local_irq_disable();
 		claim_again();
@@ -260,5 +301,13 @@ void pmu_cpu_resume(void)
 	if (held)
 		claim_again();
 	else
-		marks_may_exist();
+		this_cpu_write(dirty_may_exist, true);
+}
+
+/* The next kernel would take enabled counters for firmware's, and PEBS would write to its memory. */
+void pmu_cpu_shut_down(void)
+{
+	WRITE_ONCE(shut_down, true);
+	release_this_cpu();
+	this_cpu_write(pmu_cpus.refused, true);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a list of events to every register value that counting them takes. */
-#include <linux/sched/smt.h>
 #include <linux/slab.h>
 
 #include "x86/hardware.h"
@@ -157,10 +156,10 @@ static u64 add_groups(struct planner *p, u64 round, u64 candidates)
 	return round;
 }
 
-static unsigned int smt_shared_regs(const struct core_pmu *core)
+static unsigned int smt_shared_regs(const struct core_pmu *core, bool smt)
 {
 	return event_table_core_shared_regs(core->table) |
-	       (sched_smt_active() ? event_table_shared_regs(core->table) : 0);
+	       (smt ? event_table_shared_regs(core->table) : 0);
 }
 
 static void add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
@@ -183,7 +182,8 @@ static void pin_shared_regs(struct planner *p, u64 round)
 
 	for_each_bit(type, p->core_types) {
 		if (place(p, round, type))
-			add_extras(&p->taken[type], &p->usage, smt_shared_regs(&p->core[type]));
+			add_extras(&p->taken[type], &p->usage,
+				   smt_shared_regs(&p->core[type], p->request->smt));
 	}
 }
 
@@ -278,16 +278,12 @@ static void add_event(struct planner *p, struct plan *plan, unsigned int type, u
 	plan->events |= BIT_ULL(p->event[i]);
 }
 
-/* The plan for the last place(). */
-static struct plan *make_plan(struct planner *p, unsigned int type)
+/* Fills in the plan for the last place(). */
+static void make_plan(struct planner *p, struct plan *plan, unsigned int type)
 {
-	struct plan *plan;
 	u64 modes = 0;
 	unsigned int i;
 
-	plan = kzalloc(struct_size(plan, counter, 2 * p->nr_placed), GFP_KERNEL_ACCOUNT);
-	if (!plan)
-		return NULL;
 	plan->pebs_batch = true;
 	for (i = 0; i < p->nr_placed && p->event[i] != COMPANION; i++) {
 		add_event(p, plan, type, i);
@@ -307,7 +303,6 @@ static struct plan *make_plan(struct planner *p, unsigned int type)
 	/* A simple plan's values stay in its stopped counters, which these CPUs don't leave alone. */
 	plan->simple = !pmu.svm_enables_all && !pmu.scrubs && !pmu.by_select && !plan->pebs_slots;
 	plan->on_any_core = !(plan->slots & ~p->common_slots);
-	return plan;
 }
 
 static void note_plan(struct planner *p, struct plans *plans, const struct plan *plan,
@@ -324,53 +319,84 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 		*least = max3(*least, p->hw[i].min_period, (u32)PERFCTR_MIN_PERIOD);
 		if (p->hw[i].flags & HW_PEBS)
 			plans->precise |= BIT_ULL(p->event[i]);
+		if (p->hw[i].flags & HW_CORRUPTS_SIBLING)
+			plans->needs_whole_core = true;
 	}
+	if (!p->request->smt && plan->extra_used & event_table_shared_regs(p->core[type].table))
+		plans->needs_whole_core = true;
 }
 
-static struct plans *make_plans(struct planner *p)
+/* An event takes at most two counters, and the auxiliary event one more. */
+static size_t plan_size(unsigned int type, unsigned int nr_events)
 {
-	struct plans *plans;
+	unsigned int counters = hweight64(pmu.core[type].pmu.slots);
+
+	return struct_size((struct plan *)NULL, counter, min(2 * nr_events + 1, counters));
+}
+
+static size_t plans_header_size(unsigned int nr_rounds)
+{
+	return struct_size((struct plans *)NULL, plan, nr_rounds * PERFCTR_MAX_CORE_TYPES);
+}
+
+static size_t plans_size(unsigned int nr_rounds, unsigned int nr_events)
+{
+	size_t size = plans_header_size(nr_rounds);
 	unsigned int type;
 
-	plans = kzalloc(struct_size(plans, plan, p->nr_rounds * PERFCTR_MAX_CORE_TYPES),
-			GFP_KERNEL_ACCOUNT);
-	if (!plans)
-		return NULL;
+	for_each_bit(type, pmu_core_types())
+		size += nr_rounds * plan_size(type, nr_events);
+	return size;
+}
+
+bool pmu_make_room(struct plans **room, unsigned int nr_events)
+{
+	size_t size = plans_size(*room ? (*room)->nr_rounds : 1, nr_events);
+
+	pmu_free_plans(*room);
+	*room = kvzalloc(size, GFP_KERNEL_ACCOUNT);
+	if (*room)
+		(*room)->size = size;
+	return *room;
+}
+
+static int make_plans(struct planner *p, struct plans *plans)
+{
+	unsigned int type, nr_events = hweight64(p->request->hardware);
+	struct plan *plan = (void *)plans + plans_header_size(p->nr_rounds);
+
 	plans->nr_rounds = p->nr_rounds;
+	if (plans->size < plans_size(p->nr_rounds, nr_events))
+		return -ENOBUFS;
 	for (type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
 		plans->absent[type] = p->request->hardware & ~p->counted[type];
 
 	for (unsigned int round = 0; round < p->nr_rounds; round++) {
 		for_each_bit(type, p->core_types) {
-			struct plan *plan;
-
 			if (!place(p, p->rounds[round], type))
-				goto fail;
+				return -EINVAL;
 			if (!p->nr_placed)
 				continue;
-			plan = make_plan(p, type);
-			if (!plan)
-				goto fail;
+			make_plan(p, plan, type);
 			plans->plan[round * PERFCTR_MAX_CORE_TYPES + type] = plan;
 			note_plan(p, plans, plan, type);
+			plan = (void *)plan + plan_size(type, nr_events);
 		}
 	}
-	return plans;
-fail:
-	pmu_free_plans(plans);
-	return NULL;
+	return 0;
 }
 
-struct plans *pmu_plan(const struct plan_request *request, struct perfctr_refusal *refusal)
+int pmu_plan(const struct plan_request *request, struct plans *plans,
+	     struct perfctr_refusal *refusal)
 {
-	struct plans *plans = NULL;
 	struct planner *p;
 	unsigned int type;
+	int err;
 
 	p = kzalloc(struct_size(p, resolved, request->nr_events * PERFCTR_MAX_CORE_TYPES),
 		    GFP_KERNEL);
 	if (!p)
-		return NULL;
+		return -ENOMEM;
 	p->request = request;
 	p->refusal = refusal;
 	p->core_types = pmu_core_types();
@@ -380,33 +406,30 @@ struct plans *pmu_plan(const struct plan_request *request, struct perfctr_refusa
 	for_each_bit(type, p->core_types) {
 		p->core[type] = pmu.core[type].pmu;
 		p->common_slots &= p->core[type].slots;
-		p->core[type].smt = sched_smt_active();
+		p->core[type].smt = request->smt;
 		p->taken[type] = request->taken[type];
 		p->taken[type].slots |= lease_unusable_slots(type);
 	}
-	if (resolve(p) && make_rounds(p))
-		plans = make_plans(p);
+	err = resolve(p) && make_rounds(p) ? make_plans(p, plans) : -EINVAL;
 	kfree(p);
-	return plans;
+	return err;
 }
 
 void pmu_free_plans(struct plans *plans)
 {
-	if (!plans)
-		return;
-	for (unsigned int i = 0; i < plans->nr_rounds * PERFCTR_MAX_CORE_TYPES; i++)
-		kfree(plans->plan[i]);
-	kfree(plans);
+	kvfree(plans);
 }
 
-bool pmu_add_claims(struct hw_usage *taken, const struct plans *plans, bool shares_cpu)
+bool pmu_add_claims(struct plan_request *request, const struct plans *plans, bool shares_cpu)
 {
+	struct hw_usage *taken = request->taken;
 	bool added = shares_cpu;
 	unsigned int type;
 
 	for_each_bit(type, pmu_core_types()) {
 		const struct hw_usage *usage = &plans->usage[type];
-		unsigned int regs = shares_cpu ? ~0U : smt_shared_regs(&pmu.core[type].pmu);
+		unsigned int regs = shares_cpu ? ~0U :
+						 smt_shared_regs(&pmu.core[type].pmu, request->smt);
 
 		if (shares_cpu)
 			taken[type].slots |= usage->slots;

@@ -50,8 +50,10 @@ struct plan {
 };
 
 struct plans {
+	size_t size; /* of the block that holds this and every plan */
 	unsigned int nr_rounds;
-	u64 precise;			    /* the events that use PEBS */
+	bool needs_whole_core; /* made with SMT off, and wrong or harmful beside a sibling */
+	u64 precise;	       /* the events that use PEBS */
 	u64 absent[PERFCTR_MAX_CORE_TYPES]; /* the events that a core type doesn't count */
 	struct hw_usage usage[PERFCTR_MAX_CORE_TYPES];
 	u32 min_period[PERFCTR_MAX_EVENTS];
@@ -64,15 +66,23 @@ struct plan_request {
 	u64 hardware; /* the events to place */
 	u64 sample_type;
 	bool multiplex;
+	bool smt;
 	struct hw_usage taken[PERFCTR_MAX_CORE_TYPES];
 };
 
-/* Needs the lease. Returns NULL, with no reason in the refusal, when memory is short. */
-struct plans *pmu_plan(const struct plan_request *request, struct perfctr_refusal *refusal);
+/*
+ * Planning allocates nothing that is charged to the caller, who brings the room instead. With
+ * *room NULL it gets room for one round; after -ENOBUFS, what those plans need.
+ */
+bool pmu_make_room(struct plans **room, unsigned int nr_events);
+
+/* Needs the lease. Returns 0, -ENOBUFS, -ENOMEM, or -EINVAL with a reason in the refusal. */
+int pmu_plan(const struct plan_request *request, struct plans *plans,
+	     struct perfctr_refusal *refusal);
 void pmu_free_plans(struct plans *plans);
 
 /* Adds what `plans` holds. A set that never shares a CPU with it only meets its SMT-wide MSRs. */
-bool pmu_add_claims(struct hw_usage *taken, const struct plans *plans, bool shares_cpu);
+bool pmu_add_claims(struct plan_request *request, const struct plans *plans, bool shares_cpu);
 
 u64 pmu_max_precise_period(void);
 
@@ -107,18 +117,20 @@ struct pmu_cpu {
 	u32 global_ctrl_msr;
 	unsigned int reloads; /* by the NMI handler: a read that sees it change starts again */
 	u8 core_type;
-	bool ready;	 /* leased, online and awake */
-	bool refused;	 /* it is going offline, or came up with registers that weren't free */
-	bool throttled;	 /* sampling counters are loaded like counting ones */
-	bool in_handler; /* our NMI handler is running */
+	bool ready;	  /* leased, online and awake */
+	bool refused;	  /* it is going offline, or came up with registers that weren't free */
+	bool has_sibling; /* another thread of its core is online */
+	bool throttled;	  /* sampling counters are loaded like counting ones */
+	bool in_handler;  /* our NMI handler is running */
 	u64 tenant;
 	u64 tenant_slots; /* still hold that thread's values */
+	u64 loaded_slots; /* since they were last wiped */
 	u64 kernel_slots; /* were loaded to count in kernel mode */
 	u64 fixed_ctrl;
-	u64 excused; /* stopped slots whose overflow has had its NMI, or has credit for it */
-	int nmi_credit; /* interrupts that may yet come for overflows already handled */
+	u64 excused;	 /* stopped slots whose overflow has had its NMI, or has credit for it */
+	int nmi_credit;	 /* interrupts that may yet come for overflows already handled */
 	bool nmi_is_due; /* the credit doesn't expire before nmi_wait has run */
-	u64 nmi_since; /* the TSC from which it expires */
+	u64 nmi_since;	 /* the TSC from which it expires */
 	struct irq_work nmi_wait;
 	u64 select[SLOT_FIXED];
 	struct pmu_slot owner[NR_SLOTS];
@@ -144,6 +156,12 @@ static __always_inline bool pmu_holds(const struct pmu_cpu *pc, const struct pmu
 static inline void pmu_forget(struct pmu_context *context)
 {
 	context->generation = 0;
+}
+
+/* Whether the CPU can't count these plans at all, so that the values will be partial. */
+static inline bool pmu_refuses(const struct pmu_cpu *pc, const struct plans *plans)
+{
+	return pc->refused || (plans->needs_whole_core && pc->has_sibling);
 }
 
 /* NULL where there is nothing to program. */
@@ -254,12 +272,42 @@ static __always_inline bool pmu_rdpmc_is_on(void)
 	return __read_cr4() & X86_CR4_PCE;
 }
 
-/* Turns it on for an mm, which it holds. Sleeps until that has spread, but never for long. */
-void pmu_rdpmc_get(struct mm_struct *mm);
-bool pmu_rdpmc_has_spread(struct mm_struct *mm);
+/* What each of our users adds to an mm's RDPMC count. perf adds 1, so ours can be told apart. */
+#define RDPMC_SHARE 256
 
-/* Takes effect when the mm is next switched to. */
+static inline bool pmu_rdpmc_is_granted(struct mm_struct *mm)
+{
+	return atomic_read(&mm->context.perf_rdpmc_allowed) >= RDPMC_SHARE;
+}
+
+/* fork copies the count, and nothing would ever take our shares out of the child's. */
+static inline void pmu_rdpmc_forked(struct mm_struct *mm)
+{
+	if (unlikely(pmu_rdpmc_is_granted(mm)))
+		atomic_and(RDPMC_SHARE - 1, &mm->context.perf_rdpmc_allowed);
+}
+
+/* These two take effect on a CPU when it next switches to the mm. */
+void pmu_rdpmc_get(struct mm_struct *mm);
 void pmu_rdpmc_put(struct mm_struct *mm);
+
+/* Asks for that switch on those of the CPUs where RDPMC is not as wanted. */
+void pmu_rdpmc_spread(const struct cpumask *cpus, bool on);
+
+/* Whether the switches have happened on the mm's CPUs. It never waits for long. */
+bool pmu_rdpmc_has_spread(struct mm_struct *mm, bool wait);
+
+/* Waits for the switches on every CPU. Returns one that never made its switch, or -1. */
+int pmu_rdpmc_await_switches(void);
+
+/* If the user-mode trap came from RDPMC, lets that instruction give 0. */
+bool pmu_skip_refused_rdpmc(struct pt_regs *regs, int trap);
+
+/* Zeroes the stopped counters, which RDPMC would show. Their contexts will be loaded afresh. */
+void pmu_wipe_stopped(struct pmu_cpu *pc);
+
+/* Checks what can be checked without sets_lock. It may read a file. */
+bool pmu_lease_is_possible(struct perfctr_refusal *refusal);
 
 /* The lease. The caller serialises these two; they sleep. */
 bool pmu_lease_get(struct perfctr_refusal *refusal);
@@ -272,6 +320,9 @@ void pmu_cpu_offline(void);
 /* With interrupts off, around system sleep. */
 void pmu_cpu_suspend(void);
 void pmu_cpu_resume(void);
+
+/* With interrupts off, before a reboot or kexec. The CPU never counts again. */
+void pmu_cpu_shut_down(void);
 
 unsigned long pmu_core_types(void); /* bit per type that has been online */
 void pmu_get_info(struct perfctr_info *info);
