@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The arithmetic and the three formats of `perfctr stat`, on made-up values. */
-#include "../../tools/stat_csv.c"
-#include "../../tools/stat_json.c"
-#include "../../tools/stat_metrics.c"
-#include "../../tools/stat_report.c"
-#include "../../tools/stat_sheet.c"
-#include "../../tools/stat_table.c"
+#include "../../tools/stat/csv.c"
+#include "../../tools/stat/json.c"
+#include "../../tools/stat/metrics.c"
+#include "../../tools/stat/report.c"
+#include "../../tools/stat/sheet.c"
+#include "../../tools/stat/table.c"
 #include "../../tools/tool.c"
 
 #include <locale.h>

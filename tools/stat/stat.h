@@ -7,7 +7,7 @@
 
 #include "run.h"
 
-/* stat_options.c */
+/* options.c */
 
 enum format {
 	FORMAT_TABLE,
@@ -37,7 +37,7 @@ struct stat_options {
 /* Exits after --help or a mistake. */
 void stat_parse_options(struct stat_options *options, int argc, char **argv);
 
-/* stat_plan.c */
+/* plan.c */
 
 enum fate {
 	PLANNED,
@@ -71,7 +71,7 @@ void plan_make(struct plan *plan, const struct stat_options *options);
 void plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
 	       struct run *run);
 
-/* stat_sheet.c */
+/* sheet.c */
 
 /* One event on one CPU, thread or core type, or in all. */
 struct cell {
@@ -117,7 +117,7 @@ void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier);
 
 void sheet_clear(struct sheet *sheet);
 
-/* stat_metrics.c */
+/* metrics.c */
 
 struct metric {
 	const char *unit; /* NULL if there is no metric */
@@ -137,7 +137,7 @@ struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 		     struct metric metrics[NR_TOPDOWN_METRICS]);
 
-/* stat_report.c */
+/* report.c */
 
 struct report {
 	FILE *out;
@@ -162,12 +162,12 @@ struct line {
 	const char *marks; /* "", "estimated", "partial" or both */
 };
 
-/* stat_table.c */
+/* table.c */
 void table_begin(const struct report *report);
 void table_line(const struct report *report, const struct line *line);
 void table_end(const struct report *report);
 
-/* stat_csv.c and stat_json.c */
+/* csv.c and json.c */
 void csv_line(const struct report *report, const struct line *line);
 void json_line(const struct report *report, const struct line *line);
 
