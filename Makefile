@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Sources are found by wildcard, and each job has its own file in mk/. `make help` lists the targets.
+# Each job has its own file in mk/. `make help` lists the targets.
 
 .PHONY: all help clean
 all: user module-if-possible ## user space, and the module if there are kernel headers

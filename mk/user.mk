@@ -4,7 +4,19 @@
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-LIB_SRCS := $(wildcard lib/*.c lib/*/*.c module/x86/events/*.c)
+# The library from the ground up: a file may use only what the files before it define.
+LIB_SRCS := $(patsubst %,module/x86/events/%.c,catalog resolve assign data_source intel \
+	intel_nehalem intel_sandybridge intel_skylake intel_goldencove intel_atom intel_tremont \
+	amd amd_zen cpu_types)
+LIB_SRCS += $(patsubst %,lib/%.c,error device)
+LIB_SRCS += $(patsubst %,lib/names/%.c,nearest cpu_type symbols topdown parse_error modifiers \
+	libpfm vendor resolve terms parse list)
+LIB_SRCS += $(patsubst %,lib/%.c,cpus explain owner set read meter decode ring reader)
+LIB_OBJECTS := $(call objects,$(LIB_SRCS))
+
+UNLISTED_SRCS := $(filter-out $(LIB_SRCS),$(wildcard lib/*.c lib/*/*.c module/x86/events/*.c))
+$(if $(UNLISTED_SRCS),$(error add $(UNLISTED_SRCS) to LIB_SRCS in mk/user.mk))
+
 TOOL_SRCS := $(wildcard tools/*.c tools/*/*.c)
 EXAMPLE_SRCS := $(wildcard examples/*.c)
 USER_SRCS := $(LIB_SRCS) $(TOOL_SRCS) $(EXAMPLE_SRCS)
@@ -21,7 +33,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@
 .PHONY: user
 user: $(SHARED_LIB) $(STATIC_LIB) $(TOOL) $(EXAMPLES) ## the library, the command and the examples
 
-$(call objects,$(LIB_SRCS)): PART_CFLAGS = -fPIC -fvisibility=hidden -Imodule/x86/events
+$(LIB_OBJECTS): PART_CFLAGS = -fPIC -fvisibility=hidden -Imodule/x86/events
 $(call objects,$(TOOL_SRCS)): PART_CFLAGS = -Itools $(JSON_CFLAGS)
 $(call objects,$(USER_SRCS)): BASE_CFLAGS += $(WARNINGS)
 
@@ -29,7 +41,7 @@ $(BUILD)/obj/%.o: %.c $(FLAGS_FILE)
 	$(call say,CC) $(CC) $(BASE_CPPFLAGS) $(CPPFLAGS) $(BASE_CFLAGS) $(PART_CFLAGS) $(CFLAGS) \
 		-MMD -MP -c -o $@ $<
 
-$(BUILD)/lib/$(SONAME): $(call objects,$(LIB_SRCS)) $(LIB_MAP)
+$(BUILD)/lib/$(SONAME): $(LIB_OBJECTS) $(LIB_MAP)
 	$(call say,LD) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined \
 		-Wl,--version-script=$(LIB_MAP) $(filter %.o,$^) $(PFM_LIBS)
 
@@ -37,14 +49,14 @@ $(BUILD)/lib/libperfctr.so: $(BUILD)/lib/$(SONAME)
 	$(call say,LN) ln -sf $(SONAME) $@
 
 # One object with its hidden names made local, so that they can't clash with a program's own.
-$(BUILD)/obj/libperfctr.o: $(call objects,$(LIB_SRCS))
+$(BUILD)/obj/libperfctr.o: $(LIB_OBJECTS)
 	$(call say,LD) $(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) --localize-hidden $@
 
 $(STATIC_LIB): $(BUILD)/obj/libperfctr.o
 	$(call say,AR) $(RM) $@; $(AR) qcs $@ $^
 
 # For the tests, which call hidden functions.
-$(INTERNAL_LIB): $(call objects,$(LIB_SRCS))
+$(INTERNAL_LIB): $(LIB_OBJECTS)
 	$(call say,AR) $(RM) $@; $(AR) qcs $@ $^
 
 $(BUILD)/bin/perfctr: $(call objects,$(TOOL_SRCS)) $(SHARED_LIB)

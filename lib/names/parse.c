@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A list of events: its items, groups and modifiers, and the names to show. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,26 +26,6 @@ struct list_parser {
 	struct perfctr_events *events;
 	struct pending pending[PERFCTR_MAX_EVENTS];
 };
-
-int pfc_parse_fail(const struct parser *parser, int code, const char *format, ...)
-{
-	struct perfctr_error *error = parser->error;
-	va_list args;
-	int ret;
-
-	va_start(args, format);
-	ret = pfc_vfail(error, code, parser->index, format, args);
-	va_end(args);
-	if (!error || code == ENOMEM)
-		return ret;
-	if (code == E2BIG)
-		error->refusal.reason = PERFCTR_TOO_MANY_EVENTS;
-	else if (code == EOPNOTSUPP)
-		error->refusal.reason = PERFCTR_UNSUPPORTED_EVENT;
-	else
-		error->refusal.reason = PERFCTR_BAD_EVENT;
-	return ret;
-}
 
 enum char_class {
 	PLAIN,

@@ -70,7 +70,7 @@ struct parser {
 	struct span own_name; /* from a name= term */
 };
 
-/* parse.c: explains a failure and returns -code. */
+/* parse_error.c: explains a failure and returns -code. */
 int pfc_parse_fail(const struct parser *parser, int code, const char *format, ...) PRINTF_LIKE(3, 4)
 	__attribute__((cold));
 
