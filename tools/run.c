@@ -13,7 +13,7 @@ static int open_sets(struct run *run, const char *events, struct perfctr_options
 	unsigned int nr = target->nr_ids ?: 1;
 
 	run->sets = must(calloc(nr, sizeof(*run->sets)));
-	run->polled = must(calloc(nr + 1, sizeof(*run->polled)));
+	run->polled = must(calloc(nr + 2, sizeof(*run->polled)));
 	for (unsigned int i = 0; i < nr; i++) {
 		if (target->nr_ids)
 			options->pid = target->ids[i];
@@ -24,7 +24,13 @@ static int open_sets(struct run *run, const char *events, struct perfctr_options
 		run->nr_sets++;
 	}
 	run->polled[nr] = (struct pollfd){ workload_signal_fd(), POLLIN, 0 };
+	run->polled[nr + 1].fd = -1;
 	return 0;
+}
+
+void run_watch(struct run *run, int fd)
+{
+	run->polled[run->nr_sets + 1] = (struct pollfd){ fd, POLLIN, 0 };
 }
 
 int run_open(struct run *run, const struct target *target, const char *events,
@@ -98,7 +104,7 @@ static bool poll_once(struct run *run, uint64_t deadline)
 	struct timespec timeout = { left / NSEC_PER_SEC, left % NSEC_PER_SEC };
 	bool data = false;
 
-	if (ppoll(run->polled, run->nr_sets + 1, deadline ? &timeout : NULL, NULL) < 0) {
+	if (ppoll(run->polled, run->nr_sets + 2, deadline ? &timeout : NULL, NULL) < 0) {
 		if (errno != EINTR)
 			die_errno("poll");
 		return false;
@@ -110,7 +116,7 @@ static bool poll_once(struct run *run, uint64_t deadline)
 		if (run->polled[i].revents & ~POLLIN)
 			run->polled[i].fd = -1;
 	}
-	return data;
+	return data || run->polled[run->nr_sets + 1].revents;
 }
 
 enum run_event run_wait(struct run *run, uint64_t deadline)

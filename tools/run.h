@@ -17,7 +17,7 @@ struct run {
 	const struct target *target;
 	struct perfctr **sets; /* one for each id after -p or -t, else one */
 	unsigned int nr_sets;
-	struct pollfd *polled;	  /* the sets, then the signals */
+	struct pollfd *polled;	  /* the sets, the signals, then run_watch()'s descriptor */
 	struct workload workload; /* zero without a command */
 	uint64_t start_ns, end_ns;
 	bool interrupted; /* by Ctrl-C or the like */
@@ -35,6 +35,9 @@ enum run_event {
  */
 int run_open(struct run *run, const struct target *target, const char *events,
 	     const struct perfctr_options *options, struct perfctr_error *error);
+
+/* Makes run_wait() also return RUN_DATA while `fd` is readable. */
+void run_watch(struct run *run, int fd);
 
 /* Returns 0, or the status to exit with after it has said why the command can't run. */
 int run_start(struct run *run);
