@@ -60,7 +60,7 @@ $(INTERNAL_LIB): $(LIB_OBJECTS)
 	$(call say,AR) $(RM) $@; $(AR) qcs $@ $^
 
 $(BUILD)/bin/perfctr: $(call objects,$(TOOL_SRCS)) $(SHARED_LIB)
-	$(call say,LD) $(LINK) $(RPATH) $^ $(JSON_LIBS) -lm
+	$(call say,LD) $(LINK) $(RPATH) $^ $(JSON_LIBS) $(ELF_LIBS) -lm
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/%.o $(SHARED_LIB)
 	$(call say,LD) $(LINK) $(RPATH) $^ -lm
