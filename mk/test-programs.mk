@@ -22,7 +22,7 @@ workloads: $(WORKLOADS)
 test-programs: user workloads $(addprefix $(BUILD)/tests/,unit system bench) ## build the tests; run nothing
 
 $(TEST_OBJS): PART_CFLAGS = -Itests/harness -Itests/system -Itests/workloads -Imodule/x86/events \
-	$(JSON_CFLAGS)
+	-Itools $(JSON_CFLAGS)
 
 $(BUILD)/tests/unit: $(call objects,$(UNIT_SRCS) $(HARNESS_SRCS)) $(INTERNAL_LIB)
 	$(call say,LD) $(LINK) $^ $(PFM_LIBS) $(CHECK_LIBS) $(JSON_LIBS) -lm -ldl
