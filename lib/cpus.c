@@ -23,7 +23,7 @@ static long take_number(const char **text)
 	return number;
 }
 
-/* Gives the highest CPU, or a negative errno. */
+/* Sets the listed CPUs' bits. Returns the highest CPU, or a negative errno. */
 static int fill_mask(const char *list, cpu_set_t *mask, struct perfctr_error *error)
 {
 	const char *text = list;

@@ -8,7 +8,7 @@ struct cursor {
 	bool overrun;
 };
 
-static const uint64_t *take(struct cursor *cursor, uint64_t nr_words)
+static const uint64_t *take_words(struct cursor *cursor, uint64_t nr_words)
 {
 	const uint64_t *words = cursor->next;
 
@@ -21,9 +21,9 @@ static const uint64_t *take(struct cursor *cursor, uint64_t nr_words)
 }
 
 /* The next word if samples hold this field, else 0. */
-static uint64_t field(struct cursor *cursor, uint64_t bit)
+static uint64_t take_field(struct cursor *cursor, uint64_t bit)
 {
-	const uint64_t *word = cursor->sample_type & bit ? take(cursor, 1) : NULL;
+	const uint64_t *word = cursor->sample_type & bit ? take_words(cursor, 1) : NULL;
 
 	return word ? *word : 0;
 }
@@ -31,17 +31,17 @@ static uint64_t field(struct cursor *cursor, uint64_t bit)
 static void decode_values(struct cursor *cursor, struct decoded_sample *decoded)
 {
 	struct perfctr_sample *sample = &decoded->sample;
-	uint64_t nr = field(cursor, PERFCTR_SAMPLE_READ);
+	uint64_t nr = take_field(cursor, PERFCTR_SAMPLE_READ);
 
-	sample->time_enabled = field(cursor, PERFCTR_SAMPLE_READ);
-	sample->time_running = field(cursor, PERFCTR_SAMPLE_READ);
+	sample->time_enabled = take_field(cursor, PERFCTR_SAMPLE_READ);
+	sample->time_running = take_field(cursor, PERFCTR_SAMPLE_READ);
 	if (nr > PERFCTR_MAX_EVENTS) {
 		cursor->overrun = true;
 		nr = 0;
 	}
 	for (unsigned int i = 0; i < nr; i++) {
-		decoded->values[i] = field(cursor, PERFCTR_SAMPLE_READ);
-		take(cursor, 1); /* the id, which the position already gives */
+		decoded->values[i] = take_field(cursor, PERFCTR_SAMPLE_READ);
+		take_words(cursor, 1); /* skips the event's id, which is just i + 1 */
 	}
 	sample->nr_values = nr;
 	sample->values = decoded->values;
@@ -62,23 +62,23 @@ bool pfc_decode_sample(const struct perf_event_header *record, uint64_t sample_t
 		.sample_type = sample_type,
 	};
 
-	id = field(&cursor, PERFCTR_SAMPLE_IDENTIFIER);
-	sample->ip = field(&cursor, PERFCTR_SAMPLE_IP);
-	task = field(&cursor, PERFCTR_SAMPLE_TID);
+	id = take_field(&cursor, PERFCTR_SAMPLE_IDENTIFIER);
+	sample->ip = take_field(&cursor, PERFCTR_SAMPLE_IP);
+	task = take_field(&cursor, PERFCTR_SAMPLE_TID);
 	sample->pid = (pid_t)(uint32_t)task;
 	sample->tid = (pid_t)(task >> 32);
-	sample->time = field(&cursor, PERFCTR_SAMPLE_TIME);
-	sample->addr = field(&cursor, PERFCTR_SAMPLE_ADDR);
-	id |= field(&cursor, PERFCTR_SAMPLE_ID);
+	sample->time = take_field(&cursor, PERFCTR_SAMPLE_TIME);
+	sample->addr = take_field(&cursor, PERFCTR_SAMPLE_ADDR);
+	id |= take_field(&cursor, PERFCTR_SAMPLE_ID);
 	sample->event = id ? id - 1 : 0;
-	sample->cpu = (uint32_t)field(&cursor, PERFCTR_SAMPLE_CPU);
-	sample->period = field(&cursor, PERFCTR_SAMPLE_PERIOD);
+	sample->cpu = (uint32_t)take_field(&cursor, PERFCTR_SAMPLE_CPU);
+	sample->period = take_field(&cursor, PERFCTR_SAMPLE_PERIOD);
 	decode_values(&cursor, decoded);
-	nr_frames = field(&cursor, PERFCTR_SAMPLE_CALLCHAIN);
-	sample->frames = take(&cursor, nr_frames);
+	nr_frames = take_field(&cursor, PERFCTR_SAMPLE_CALLCHAIN);
+	sample->frames = take_words(&cursor, nr_frames);
 	sample->nr_frames = nr_frames;
-	sample->weight = field(&cursor, PERFCTR_SAMPLE_WEIGHT);
-	sample->data_src = field(&cursor, PERFCTR_SAMPLE_DATA_SRC);
+	sample->weight = take_field(&cursor, PERFCTR_SAMPLE_WEIGHT);
+	sample->data_src = take_field(&cursor, PERFCTR_SAMPLE_DATA_SRC);
 
 	return !cursor.overrun && cursor.next == cursor.end && id <= PERFCTR_MAX_EVENTS;
 }

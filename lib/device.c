@@ -24,7 +24,7 @@ char *pfc_read_line(const char *path, char *line, size_t size)
 	return line;
 }
 
-/* Whether modprobe would find it. */
+/* Whether modprobe would find the module for the running kernel. */
 static bool module_is_installed(void)
 {
 	char path[PATH_MAX], *line = NULL;
@@ -45,7 +45,7 @@ static bool module_is_installed(void)
 	return found;
 }
 
-/* Secure Boot turns on one of these two, depending on the distribution. */
+/* Secure Boot turns on sig_enforce or lockdown, depending on the distribution. */
 static bool modules_need_signatures(void)
 {
 	char line[64];

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * What the library's files share. Hidden names still meet a program's own when it links
- * libperfctr.a, hence their prefix.
- */
+/* What the library's files share. Names that cross files but aren't exported start with pfc_. */
 #ifndef PERFCTR_INTERNAL_H
 #define PERFCTR_INTERNAL_H
 
 #include <sched.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
 
+#include "arch.h"
 #include "error.h"
 
-/* Only perfctr_configure() and perfctr_close() write to it. */
+/* Only perfctr_configure() and perfctr_close() write to a set, so it needs no lock. */
 struct perfctr {
 	const struct perfctr_state *state; /* first, for the inline read; never NULL */
 	int fd;
@@ -23,37 +20,21 @@ struct perfctr {
 	size_t cpus_size;
 };
 
-/*
- * Gives a negative errno and leaves errno alone, as a signal handler needs. Start, stop and read
- * count their own way in and out, so libc's wrapper would show in the caller's values.
- */
-static inline int pfc_ioctl(int fd, unsigned long request, void *argument)
-{
-	long result = SYS_ioctl;
-
-	asm volatile("syscall"
-		     : "+a"(result)
-		     : "D"(fd), "S"(request), "d"(argument)
-		     : "rcx", "r11", "memory");
-	return result;
-}
-
-/* a - b, but not below zero. */
-static inline uint64_t pfc_excess(uint64_t a, uint64_t b)
+static inline uint64_t pfc_subtract_or_zero(uint64_t a, uint64_t b)
 {
 	return a > b ? a - b : 0;
 }
 
 /* owner.c */
 
-/* A zeroed set that nobody owns, with its owner word behind it; or NULL, with errno set. */
+/* Returns a zeroed set with no owner, or NULL with errno set. */
 struct perfctr *pfc_alloc_set(void);
 void pfc_free_set(struct perfctr *set);
 
-/* Lets the calling thread use RDPMC, or no thread. */
+/* Makes the calling thread the set's owner, or with `caller` false leaves the set without one. */
 void pfc_set_owner(struct perfctr *set, bool caller);
 
-/* In a forked child, whose sets are still its parent's. */
+/* Whether this process got the set through fork, so that it belongs to an ancestor. */
 bool pfc_set_is_forked(const struct perfctr *set);
 
 static inline volatile uint64_t *pfc_owner_word(const struct perfctr *set)
@@ -61,9 +42,15 @@ static inline volatile uint64_t *pfc_owner_word(const struct perfctr *set)
 	return (uint64_t *)((uintptr_t)set + PERFCTR_OWNER_OFFSET);
 }
 
+/* Whether the set counts the calling thread and nothing else. Only then is RDPMC right for it. */
+static inline bool pfc_caller_owns(const struct perfctr *set)
+{
+	return *pfc_owner_word(set) + PERFCTR_UNROLLED == perfctr_thread_token;
+}
+
 /* device.c */
 
-/* What can be told about a device that won't open. */
+/* What the machine shows about why the device won't open. */
 struct device_facts {
 	bool loaded, installed, needs_signature, open_to_a_group;
 };
@@ -71,16 +58,18 @@ struct device_facts {
 int pfc_open_device(struct perfctr_error *error);
 int pfc_explain_device(int code, const struct device_facts *facts, struct perfctr_error *error);
 
-/* Reads the first line of a small file, without its newline. Gives "" if there is none. */
+/* Reads the first line of a small file into `line`, without its newline. Gives "" on failure. */
 char *pfc_read_line(const char *path, char *line, size_t size);
 
 /* explain.c */
 
-/* Returns -code. `events` may be NULL. */
+/* Fills in `error` for a CONFIGURE that failed with `code`. Returns -code. `events` may be NULL. */
 int pfc_explain_refusal(int code, const struct perfctr_config *config,
 			const struct perfctr_events *events, struct perfctr_error *error);
 
-/* cpus.c: parses a list such as "0,2-5" into a mask for free(). */
+/* cpus.c */
+
+/* Parses a list such as "0,2-5" into a mask, which the caller frees. */
 int pfc_parse_cpus(const char *list, cpu_set_t **mask, size_t *size, struct perfctr_error *error);
 
 #endif

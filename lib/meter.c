@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Measuring small blocks of code: serialised brackets, less their own cost, over many repeats. */
+/*
+ * Meters, which measure small blocks of code. A bracket is a pair of serialised reads. Each repeat
+ * has one around nothing and one around the block, and the block's cost is their difference.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,7 +12,9 @@
 
 #define FIRST_ROOM 256
 
-/* perfctr_begin() ends with an empty bracket, so that is the one before the block's. */
+/* perfctr_begin() opens this many: one to warm up, the empty one, and the block's. */
+#define BRACKETS_PER_REPEAT 3
+
 enum bracket_kind {
 	EMPTY,
 	BLOCK,
@@ -24,29 +29,25 @@ struct bracket {
 struct perfctr_meter {
 	struct perfctr *set;
 	struct bracket brackets[NR_KINDS];
-	struct perfctr_stamp stamp; /* of all the repeats together */
+	unsigned int opened;	    /* brackets of this repeat so far */
+	int counted_at_begin;	    /* what counts_caller() said before this repeat */
+	struct perfctr_stamp stamp; /* with the marks of every repeat since the last summary */
 	unsigned int repeats;
 	size_t room;	  /* in values */
 	uint64_t *values; /* by repeat, then by kind of bracket, then by event */
 	uint64_t least_empty[PERFCTR_MAX_EVENTS];
 };
 
-/* The meter whose bracket is open. An argument to perfctr_meter_leave() would be counted. */
+/* The meter whose bracket is open. Passing it to perfctr_meter_leave() would add to the block. */
 static __thread struct perfctr_meter *open_meter __attribute__((tls_model("initial-exec")));
-
-/* On AMD too, since Linux makes LFENCE hold back dispatch there. */
-static inline void serialize(void)
-{
-	asm volatile("lfence" : : : "memory");
-}
 
 static inline int read_serialized(struct perfctr *set, struct perfctr_snapshot *snapshot)
 {
 	int ret;
 
-	serialize();
+	pfc_serialize();
 	ret = perfctr_read(set, snapshot);
-	serialize();
+	pfc_serialize();
 	return ret;
 }
 
@@ -57,7 +58,6 @@ int perfctr_read_serialized(struct perfctr *set, struct perfctr_snapshot *snapsh
 
 struct perfctr_meter *perfctr_meter_new(struct perfctr *set)
 {
-	/* A stopped set would measure every block as 0. */
 	int ret = perfctr_start(set);
 	struct perfctr_meter *meter;
 
@@ -81,10 +81,38 @@ void perfctr_meter_free(struct perfctr_meter *meter)
 	free(meter);
 }
 
+/* Whether the caller owns the set, and its values move between two reads that need no kernel. */
+static bool own_values_move(struct perfctr *set)
+{
+	struct perfctr_snapshot first, second;
+
+	if (!pfc_caller_owns(set) || set->state->mode == PERFCTR_MODE_IOCTL)
+		return false;
+	if (perfctr_read(set, &first) || perfctr_read(set, &second))
+		return false;
+	return first.stamp.epoch == second.stamp.epoch &&
+	       memcmp(first.value, second.value, first.stamp.nr_events * sizeof(*first.value));
+}
+
+/*
+ * Answers as PERFCTR_COUNTS_CALLER does: 1, 0, or -ENODATA for a stopped set. A system call between
+ * repeats would cool the caches and predictors that the block uses, so it is avoided where possible.
+ */
+static int counts_caller(struct perfctr *set)
+{
+	return own_values_move(set) ? 1 : pfc_ioctl(set->fd, PERFCTR_COUNTS_CALLER, NULL);
+}
+
 void perfctr_meter_enter(struct perfctr_meter *meter)
 {
 	struct bracket *bracket = &meter->brackets[BLOCK];
 
+	/* Only before the warm-up bracket, so that the two that are measured start alike. */
+	if (!meter->opened)
+		meter->counted_at_begin = counts_caller(meter->set);
+	meter->opened = (meter->opened + 1) % BRACKETS_PER_REPEAT;
+
+	/* Whichever bracket came before the block's is the empty one. */
 	meter->brackets[EMPTY] = *bracket;
 	bracket->left = -EINVAL;
 	open_meter = meter;
@@ -101,8 +129,8 @@ void perfctr_meter_leave(void)
 	open_meter = NULL;
 }
 
-/* Uses the bracket up, so that an end with no begin of its own is an error. */
-static int take_cost(struct bracket *bracket, struct perfctr_snapshot *cost)
+/* A bracket gives its cost only once, so that an end without a begin is an error. */
+static int take_bracket_cost(struct bracket *bracket, struct perfctr_snapshot *cost)
 {
 	int ret = bracket->entered ?: bracket->left;
 
@@ -112,7 +140,7 @@ static int take_cost(struct bracket *bracket, struct perfctr_snapshot *cost)
 	return ret ?: perfctr_diff(&bracket->before, &bracket->after, cost);
 }
 
-static int make_room(struct perfctr_meter *meter, size_t nr_events)
+static int make_room_for_repeat(struct perfctr_meter *meter, size_t nr_events)
 {
 	size_t needed = (meter->repeats + 1UL) * NR_KINDS * nr_events;
 	size_t room = meter->room * 2 ?: FIRST_ROOM;
@@ -135,22 +163,42 @@ static uint64_t *repeat_values(const struct perfctr_meter *meter, size_t repeat,
 	return meter->values + (repeat * NR_KINDS + kind) * meter->stamp.nr_events;
 }
 
+/*
+ * Fails unless the set was started, and could see the block, both before and after it. A set that
+ * was aimed at other tasks or CPUs measures those instead, and the cost is then marked partial.
+ */
+static int check_coverage(const struct perfctr_meter *meter, struct perfctr_stamp *stamp)
+{
+	int before = meter->counted_at_begin;
+	int after = before < 0 ? before : counts_caller(meter->set);
+
+	if (after < 0)
+		return after;
+	if (before && after)
+		return 0;
+	if (meter->set->options.target == PERFCTR_TARGET_SELF)
+		return -ESRCH;
+	stamp->marks |= PERFCTR_MARK_PARTIAL;
+	return 0;
+}
+
 int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *cost)
 {
 	struct perfctr_snapshot empty, block;
 	unsigned int nr;
 	int ret;
 
-	ret = take_cost(&meter->brackets[BLOCK], &block);
+	meter->opened = 0;
+	ret = take_bracket_cost(&meter->brackets[BLOCK], &block);
 	if (!ret)
-		ret = take_cost(&meter->brackets[EMPTY], &empty);
+		ret = take_bracket_cost(&meter->brackets[EMPTY], &empty);
 	if (ret)
 		return ret;
 	if (empty.stamp.epoch != block.stamp.epoch ||
 	    (meter->repeats && meter->stamp.epoch != block.stamp.epoch))
 		return -ESTALE;
 	nr = block.stamp.nr_events;
-	ret = make_room(meter, nr);
+	ret = check_coverage(meter, &block.stamp) ?: make_room_for_repeat(meter, nr);
 	if (ret)
 		return ret;
 
@@ -158,7 +206,7 @@ int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *c
 		meter->stamp = block.stamp;
 		memset(meter->least_empty, 0xff, sizeof(meter->least_empty));
 	}
-	meter->stamp.marks |= block.stamp.marks;
+	meter->stamp.marks |= block.stamp.marks | empty.stamp.marks;
 	memcpy(repeat_values(meter, meter->repeats, EMPTY), empty.value, nr * sizeof(uint64_t));
 	memcpy(repeat_values(meter, meter->repeats, BLOCK), block.value, nr * sizeof(uint64_t));
 	meter->repeats++;
@@ -167,10 +215,12 @@ int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *c
 		if (empty.value[i] < meter->least_empty[i])
 			meter->least_empty[i] = empty.value[i];
 		if (cost)
-			cost->value[i] = pfc_excess(block.value[i], meter->least_empty[i]);
+			cost->value[i] = pfc_subtract_or_zero(block.value[i],
+							      meter->least_empty[i]);
 	}
+	/* The cheapest empty bracket may be an earlier repeat's, so their marks apply as well. */
 	if (cost)
-		cost->stamp = block.stamp;
+		cost->stamp = meter->stamp;
 	return 0;
 }
 
@@ -202,14 +252,14 @@ int perfctr_meter_summary(struct perfctr_meter *meter, struct perfctr_snapshot *
 		return -ENOMEM;
 	block = empty + repeats;
 
-	/* Like is taken from like, since the bracket is noisy too. */
+	/* The empty brackets vary too: subtract minimum from minimum, and median from median. */
 	for (unsigned int i = 0; i < meter->stamp.nr_events; i++) {
 		uint64_t least, typical;
 
 		sort_column(meter, EMPTY, i, empty);
 		sort_column(meter, BLOCK, i, block);
-		least = pfc_excess(block[0], empty[0]);
-		typical = pfc_excess(block[middle], empty[middle]);
+		least = pfc_subtract_or_zero(block[0], empty[0]);
+		typical = pfc_subtract_or_zero(block[middle], empty[middle]);
 		if (minimum)
 			minimum->value[i] = least < typical ? least : typical;
 		if (median)

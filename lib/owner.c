@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The memory of a set, and the word behind it that says which thread may use RDPMC. */
+/*
+ * A set's memory, and its owner: the one thread that may read it with RDPMC.
+ *
+ * A set takes two pages. The first holds struct perfctr. The second holds the owner word, which is
+ * the owner's token less PERFCTR_UNROLLED, and fork zeroes that page in the child. A thread gets
+ * its token when it first owns a set, and no token is ever used again.
+ */
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -8,7 +14,10 @@
 
 #define SET_BYTES (2 * PERFCTR_OWNER_OFFSET)
 
-/* Multiples of a step that no number of events bridges. A wiped word holds the zeroth. */
+/*
+ * The inline read adds the number of events to the difference of two tokens, so tokens lie further
+ * apart than a set has events. No thread has token 0, which stands for a page that fork has zeroed.
+ */
 #define TOKEN_STEP 256ULL
 #define TOKEN_NEW_THREAD (1 * TOKEN_STEP)
 #define TOKEN_NOBODY (2 * TOKEN_STEP)
@@ -18,7 +27,7 @@ _Static_assert(sizeof(struct perfctr) <= PERFCTR_OWNER_OFFSET, "a set must fit i
 __thread uint64_t perfctr_thread_token = TOKEN_NEW_THREAD;
 static _Atomic uint64_t next_token = TOKEN_NOBODY + TOKEN_STEP;
 
-/* The last closed set. Reusing it saves three system calls and two faults, and needs no lock. */
+/* The last closed set is kept for the next open, which saves three system calls and two faults. */
 static struct perfctr *_Atomic spare;
 
 struct perfctr *pfc_alloc_set(void)

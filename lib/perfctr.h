@@ -30,7 +30,7 @@ struct perfctr_error {
 	char message[492];		/* the cause and the next step, with no final newline */
 };
 
-/* Zero is the default of every field but size. The fields mean what they do in perfctr_abi.h. */
+/* Set size; every other field defaults to 0. perfctr_abi.h describes the fields of these names. */
 struct perfctr_options {
 	size_t size; /* sizeof(struct perfctr_options) */
 	enum perfctr_target target;
@@ -61,7 +61,12 @@ struct perfctr *perfctr_open(const char *events, const struct perfctr_options *o
 int perfctr_configure(struct perfctr *set, const char *events,
 		      const struct perfctr_options *options, struct perfctr_error *error);
 
+/*
+ * Gives the counters back, even if forked children still hold the set. In such a child it frees
+ * only the child's copy.
+ */
 void perfctr_close(struct perfctr *set);
+
 int perfctr_start(struct perfctr *set);
 int perfctr_stop(struct perfctr *set);
 int perfctr_reset(struct perfctr *set);
@@ -107,7 +112,7 @@ const char *perfctr_version(void);
 /* As perfctr_read(), but earlier instructions finish before it and later ones start after it. */
 int perfctr_read_serialized(struct perfctr *set, struct perfctr_snapshot *snapshot);
 
-/* Starts the set. A meter keeps the costs of a block's repeats, and is for one thread. */
+/* Starts the set. A meter keeps the costs of a block's repeats; use it in the counted thread. */
 struct perfctr_meter *perfctr_meter_new(struct perfctr *set);
 void perfctr_meter_free(struct perfctr_meter *meter);
 
@@ -116,10 +121,14 @@ void perfctr_meter_free(struct perfctr_meter *meter);
  * int perfctr_end(struct perfctr_meter *meter, struct perfctr_snapshot *cost);
  *
  * These macros bracket one repeat, and don't nest. `cost`, which may be NULL, gets what the code
- * between them cost, less what an empty bracket does.
+ * between them cost, less what an empty bracket does. perfctr_end() fails with -ENODATA if the set
+ * was stopped, and with -ESRCH if it is another thread's or the parent's own set.
  */
 
-/* Gives the number of repeats since the last summary, or -ENODATA. Either result may be NULL. */
+/*
+ * Returns the number of repeats since the last summary, or -ENODATA. `minimum` and `median`, which
+ * may be NULL, get the marks of all those repeats.
+ */
 int perfctr_meter_summary(struct perfctr_meter *meter, struct perfctr_snapshot *minimum,
 			  struct perfctr_snapshot *median);
 
@@ -208,9 +217,9 @@ struct perfctr_reader *perfctr_reader_open(struct perfctr *set, unsigned int pag
 void perfctr_reader_close(struct perfctr_reader *reader);
 
 /*
- * Returns 1 and a whole record, valid until the reader is next asked for one or waits, or
- * 0 once every ring has had its turn. Records are in order within a ring only. After
- * -EBADMSG, for a ring that the process overwrote, reading goes on with later records.
+ * Returns 1 and a whole record, which is valid until the next call of this function or of
+ * perfctr_reader_wait(). Returns 0 after one pass over all the rings. Records are in order within
+ * a ring only. -EBADMSG says that the process overwrote a ring; reading can go on after it.
  */
 int perfctr_reader_next(struct perfctr_reader *reader, const struct perf_event_header **record);
 
@@ -240,9 +249,10 @@ void perfctr_meter_leave(void);
 int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *cost);
 
 /*
- * Nothing but the block lies between the two calls at any level of optimisation, since leave takes
- * no argument and the barriers hold the caller's code back. Two empty brackets come first, made
- * by the same compiler and linker: one warms the path up, and one is the cost to subtract.
+ * At any level of optimisation, only the block lies between perfctr_meter_enter() and
+ * perfctr_meter_leave(): the second takes no argument, and the barriers keep the caller's other
+ * code out. Two empty brackets come first, compiled and linked just like the block's. The first
+ * warms the path up, and the second gives the cost to subtract.
  */
 #define perfctr_begin(meter)                                    \
 	__extension__({                                         \
@@ -267,9 +277,11 @@ int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *c
 #define PERFCTR_BARRIER() __asm__ __volatile__("" : : : "memory")
 
 /*
- * A set starts with the address of its state page. At PERFCTR_OWNER_OFFSET, in a page that fork
- * wipes, lies the token of the thread that may use RDPMC, less PERFCTR_UNROLLED. Tokens are far
- * apart, so that one sum tests the owner, the mode and the number of events.
+ * A set starts with the address of its state page. PERFCTR_OWNER_OFFSET bytes further on, in a page
+ * that fork zeroes, is the owner word: the token of the thread that may use RDPMC, less
+ * PERFCTR_UNROLLED. The inline read computes nr_rdpmc + owner word - the caller's token. For the
+ * owner that is the number of events less PERFCTR_UNROLLED, and selects the code for so many. For
+ * any other thread, or in another mode, it is out of range, and the function does the read.
  */
 #define PERFCTR_OWNER_OFFSET 4096
 #define PERFCTR_UNROLLED 4
@@ -280,7 +292,10 @@ extern __thread uint64_t perfctr_thread_token __attribute__((__tls_model__("init
 
 #define PERFCTR_INLINE static __inline__ __attribute__((__always_inline__))
 
-/* One event: `counter` and `value` address it in the arrays. DL has the top 8 of its 40 bits. */
+/*
+ * Reads one event. `counter` and `value` address it in the state page and in the snapshot. RDPMC
+ * leaves bits 32 to 39 in DL, whose sign is extended.
+ */
 #define PERFCTR_RDPMC(counter, value)                                              \
 	"movl 76+" counter ", %%ecx; rdpmc; movsbq %%dl, %%rdx; shlq $32, %%rdx\n" \
 	"addq %%rdx, %%rax; addq 64+" counter ", %%rax; movq %%rax, 8+" value "\n"

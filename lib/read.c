@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Reading values: whatever the inline read leaves to us, differences, and tables. */
+/* Reading values: the cases that the inline read passes on, differences, and tables. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -10,10 +10,8 @@
 /* Spare rows, so that a read seldom has to be repeated for threads that came meanwhile. */
 #define EXTRA_ROWS 8
 
-/* A tracer, or samples with a short period, may change the page during every try. */
+/* A tracer, or samples with a short period, can change the page during every try; then ask the kernel. */
 #define MAX_TRIES 4
-
-#define UNUSED_BITS (64 - PERFCTR_RDPMC_BITS)
 
 _Static_assert(offsetof(struct perfctr, state) == 0 && offsetof(struct perfctr_state, stamp) == 8 &&
 		       offsetof(struct perfctr_state, nr_rdpmc) == 16 &&
@@ -24,27 +22,28 @@ _Static_assert(offsetof(struct perfctr, state) == 0 && offsetof(struct perfctr_s
 
 static uint64_t read_counter(const volatile struct perfctr_state_counter *live)
 {
-	/* RDPMC must get the index that was tested, whatever the page holds by then. */
+	/* The page may change at any time, so the index is loaded once, then tested and used. */
 	struct perfctr_state_counter counter = { .base = live->base, .index = live->index };
 
 	if (counter.index == PERFCTR_INDEX_NONE)
 		return counter.base;
 	if (counter.index == PERFCTR_INDEX_TSC)
-		return counter.base + __builtin_ia32_rdtsc();
-	return counter.base +
-	       ((int64_t)(__builtin_ia32_rdpmc(counter.index) << UNUSED_BITS) >> UNUSED_BITS);
+		return counter.base + pfc_read_tsc();
+	return counter.base + pfc_read_pmc(counter.index);
 }
 
 int perfctr_read(struct perfctr *set, struct perfctr_snapshot *snapshot)
 {
 	const volatile struct perfctr_state *state = set->state;
 
-	/* The inline read comes here for another thread, another mode, or a second try. */
+	/*
+	 * The inline read calls this when the caller doesn't own the set, when the page's mode is
+	 * not PERFCTR_MODE_RDPMC, or when the page changed under it.
+	 */
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		uint32_t sequence = state->sequence;
 
-		if (*pfc_owner_word(set) + PERFCTR_UNROLLED != perfctr_thread_token ||
-		    state->mode == PERFCTR_MODE_IOCTL)
+		if (!pfc_caller_owns(set) || state->mode == PERFCTR_MODE_IOCTL)
 			break;
 		snapshot->stamp = state->stamp;
 		for (unsigned int i = snapshot->stamp.nr_events; i--;)
@@ -74,7 +73,7 @@ int perfctr_diff(const struct perfctr_snapshot *before, const struct perfctr_sna
 			return -ERANGE;
 
 	for (unsigned int i = 0; i < stamp.nr_events; i++)
-		difference->value[i] = pfc_excess(after->value[i], before->value[i]);
+		difference->value[i] = pfc_subtract_or_zero(after->value[i], before->value[i]);
 	difference->stamp = stamp;
 	return 0;
 }
@@ -101,7 +100,7 @@ int perfctr_read_table(struct perfctr *set, enum perfctr_split split, struct per
 		.row_size = sizeof(struct perfctr_row),
 		.value_size = sizeof(struct perfctr_value),
 	};
-	/* A forked child doesn't learn of it when its parent gives the set other events. */
+	/* In a forked child set->events may be stale, since the parent can configure the set again. */
 	bool forked = pfc_set_is_forked(set);
 	struct perfctr_table *table = NULL;
 	struct perfctr_snapshot now = {};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The reader: maps a set's rings and gives each its turn. */
+/* The reader, which maps a set's rings and hands out their records, one ring after another. */
 #include <errno.h>
 #include <linux/capability.h>
 #include <poll.h>
@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include "explain.h"
 #include "ring.h"
 
 #define RING_PAGE 4096UL
@@ -21,13 +21,13 @@ struct perfctr_reader {
 	int fd;
 	uint64_t sample_type;
 	unsigned int nr_rings;
-	unsigned int current; /* the ring whose turn it is; nr_rings between two passes */
+	unsigned int current; /* the ring that is being read; nr_rings between two passes */
 	struct decoded_sample decoded;
 	uint64_t spare[RECORD_MAX_WORDS];
 	struct ring rings[];
 };
 
-/* Firmware may announce hundreds of CPUs that aren't there, and their rings would be locked. */
+/* Firmware may announce hundreds of CPUs that aren't there. Rings for them would waste memory. */
 static bool cpu_is_absent(unsigned int cpu)
 {
 	char path[64];
@@ -82,31 +82,49 @@ static int map_ring(struct perfctr_reader *reader, unsigned int n, unsigned int 
 	return 0;
 }
 
-static int explain(struct perfctr_error *error, int code, unsigned int pages, unsigned int nr_rings)
+static int explain_rings(struct perfctr_error *error, int code, unsigned int pages,
+			 unsigned int nr_rings)
 {
 	if (code == EPERM)
 		return pfc_fail(
 			error, code,
-			"the rings need %lu KiB of locked memory, more than RLIMIT_MEMLOCK leaves: ask for fewer pages, or raise the limit with 'ulimit -l'",
-			(pages + 1) * RING_PAGE / 1024 * nr_rings);
+			"the rings need %lu KiB of locked memory, more than RLIMIT_MEMLOCK leaves: %sraise the limit with 'ulimit -l'",
+			(pages + 1) * RING_PAGE / 1024 * nr_rings,
+			pages > 1 ? "ask for fewer pages, or " : "");
 	if (code == ENOTTY)
-		return pfc_fail(
-			error, code,
-			"the loaded module is older than the library: run 'sudo modprobe -r perfctr && sudo modprobe perfctr'");
+		return pfc_fail(error, code,
+				"the loaded module is older than the library: " RELOAD_MODULE);
 	if (code == EINVAL)
 		return pfc_fail(
 			error, code,
-			"cannot map rings of %u pages: the set's rings already have another size",
+			"cannot map rings of %u pages, since the set's rings already have another size: ask for 0 pages, which keeps it",
 			pages);
-	return pfc_fail(error, code, "cannot map a ring of %u pages: %s", pages, strerror(code));
+	return pfc_fail(error, code, "cannot map a ring of %u pages: %m", pages);
 }
 
-/* All or none, so that the caller can try again with fewer pages. */
+/* Allocates all the rings or none, so that after a failure fewer pages can be tried. */
 static int make_rings(int fd, unsigned int pages)
 {
 	struct perfctr_rings rings = { .size = sizeof(rings), .pages = pages };
 
 	return pfc_ioctl(fd, PERFCTR_MAKE_RINGS, &rings);
+}
+
+/* For a caller that leaves the size to the library. `pages` starts at the default. */
+static int make_rings_that_fit(int fd, unsigned int *pages)
+{
+	int ret;
+
+	/* Only the module knows how much memory the user has locked elsewhere. */
+	while ((ret = make_rings(fd, *pages)) == -EPERM && *pages > 1)
+		*pages /= 2;
+
+	/* An earlier reader has made the rings in another size: find it. */
+	for (unsigned int size = 1; ret == -EINVAL && size <= PERFCTR_MAX_RING_PAGES; size *= 2) {
+		*pages = size;
+		ret = make_rings(fd, size);
+	}
+	return ret;
 }
 
 static int map_rings(struct perfctr_reader *reader, const struct perfctr *set, unsigned int asked,
@@ -119,12 +137,10 @@ static int map_rings(struct perfctr_reader *reader, const struct perfctr *set, u
 		nr_used += ring_is_used(set, n);
 	pages = asked ?: default_pages(nr_used);
 
-	/* Only the module knows how much the user has locked elsewhere. */
-	while ((ret = make_rings(set->fd, pages)) == -EPERM && !asked && pages > 1)
-		pages /= 2;
+	ret = asked ? make_rings(set->fd, pages) : make_rings_that_fit(set->fd, &pages);
 	for (unsigned int n = 0; n < set->nr_rings && !ret; n++)
 		ret = ring_is_used(set, n) ? map_ring(reader, n, pages) : 0;
-	return ret ? explain(error, -ret, pages, nr_used) : 0;
+	return ret ? explain_rings(error, -ret, pages, nr_used) : 0;
 }
 
 struct perfctr_reader *perfctr_reader_open(struct perfctr *set, unsigned int pages,
@@ -193,7 +209,7 @@ int perfctr_reader_wait(struct perfctr_reader *reader, int timeout_ms)
 {
 	struct pollfd polled = { .fd = reader->fd, .events = POLLIN };
 
-	/* The last record would otherwise still count toward the watermark. */
+	/* Until it is released, the last record still counts toward the watermark. */
 	release_last_record(reader);
 	if (poll(&polled, 1, timeout_ms) < 0)
 		return -errno;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The consumer's side of one ring. */
+/* Reading the records of one ring, which the module writes. */
 #include <errno.h>
 #include <string.h>
 
@@ -10,7 +10,7 @@
 void pfc_ring_init(struct ring *ring, struct perfctr_ring_control *control, const void *data,
 		   uint64_t size)
 {
-	/* An earlier reader may have taken some records. */
+	/* An earlier reader may have moved the tail; go on from there. */
 	uint64_t tail = control->tail;
 
 	*ring = (struct ring){ .control = control,
@@ -33,7 +33,7 @@ void pfc_ring_release(struct ring *ring)
 }
 
 /* The size of the record at the tail, or 0 if the positions or the header make no sense. */
-static size_t checked_size(const struct ring *ring)
+static size_t next_record_size(const struct ring *ring)
 {
 	uint64_t unread = ring->head - ring->tail;
 	const struct perf_event_header *header;
@@ -54,9 +54,9 @@ int pfc_ring_next(struct ring *ring, uint64_t *spare, const struct perf_event_he
 	if (ring->tail == ring->head)
 		return 0;
 
-	size = checked_size(ring);
+	size = next_record_size(ring);
 	if (!size) {
-		/* Head is the only other place where a record is known to start. */
+		/* The next record can't be found, so skip to the head, where one is known to start. */
 		ring->tail = ring->head;
 		pfc_ring_release(ring);
 		return -EBADMSG;

@@ -11,7 +11,7 @@
 /* The size in a record's header has 16 bits. */
 #define RECORD_MAX_WORDS (65536 / sizeof(uint64_t))
 
-/* The positions and the size are private copies: the whole process can write to the mapping. */
+/* Any code in the process can overwrite the mapping, so the positions and size are kept here. */
 struct ring {
 	struct perfctr_ring_control *control;
 	const unsigned char *data;
@@ -23,15 +23,16 @@ struct ring {
 void pfc_ring_init(struct ring *ring, struct perfctr_ring_control *control, const void *data,
 		   uint64_t size);
 
-/* Starts a visit, which covers the records that are there now. */
+/* Starts a visit: pfc_ring_next() will hand out the records that the ring holds now. */
 void pfc_ring_visit(struct ring *ring);
 
-/* Gives the room of every record handed out back to the module. */
+/* Lets the module reuse the room of every record that was handed out. */
 void pfc_ring_release(struct ring *ring);
 
 /*
- * Releases the last record. Returns 1 with the next, 0 at the end of the visit, or -EBADMSG
- * after dropping the rest of it. A record that wraps is copied to `spare`, of RECORD_MAX_WORDS.
+ * Releases the last record, and returns 1 with the next one or 0 at the end of the visit. If the
+ * ring is damaged, it drops the rest of the visit and returns -EBADMSG. A record that wraps around
+ * the ring's end is copied to `spare`, which must hold RECORD_MAX_WORDS.
  */
 int pfc_ring_next(struct ring *ring, uint64_t *spare, const struct perf_event_header **record);
 

@@ -12,14 +12,17 @@
 /* Stands in for the state page of a set that has none, and sends every read to the ioctl. */
 static const struct perfctr_state no_state = { .mode = PERFCTR_MODE_IOCTL };
 
-static int take_options(struct perfctr *next, const struct perfctr_options *options,
+/* The module has the same limit. A larger size is taken for an uninitialised one. */
+#define MAX_OPTIONS_SIZE 4096
+
+static int copy_options(struct perfctr *next, const struct perfctr_options *options,
 			struct perfctr_error *error)
 {
 	if (!options) {
 		next->options = (struct perfctr_options){ .size = sizeof(*options) };
 		return 0;
 	}
-	if (options->size < PERFCTR_OPTIONS_SIZE_V1)
+	if (options->size < PERFCTR_OPTIONS_SIZE_V1 || options->size > MAX_OPTIONS_SIZE)
 		return pfc_fail(error, EINVAL,
 				"set options.size to sizeof(struct perfctr_options)");
 	for (size_t i = sizeof(*options); i < options->size; i++)
@@ -42,8 +45,8 @@ static int take_options(struct perfctr *next, const struct perfctr_options *opti
 	return pfc_parse_cpus(options->cpus, &next->cpus, &next->cpus_size, error);
 }
 
-static int take_events(struct perfctr *next, const char *list, unsigned int parse_flags,
-		       struct perfctr_error *error)
+static int parse_events(struct perfctr *next, const char *list, unsigned int parse_flags,
+			struct perfctr_error *error)
 {
 	const struct perfctr_options *options = &next->options;
 
@@ -85,8 +88,12 @@ static struct perfctr_config make_config(const struct perfctr *next)
 	};
 }
 
-/* Asks for everything first, and settles for what the caller may have only once that is refused. */
-static int negotiate(struct perfctr *next, const char *list, struct perfctr_error *error)
+/*
+ * Sends the request as it is. If the module denies kernel mode, tries again with ":u" on the events
+ * that have no modifier; if it denies the task, tries again with PERFCTR_SET_IF_TRACEABLE.
+ */
+static int configure_within_rights(struct perfctr *next, const char *list,
+				   struct perfctr_error *error)
 {
 	bool user_only = false, if_traceable = false;
 
@@ -106,7 +113,7 @@ static int negotiate(struct perfctr *next, const char *list, struct perfctr_erro
 		if (!user_only &&
 		    (reason == PERFCTR_KERNEL_DENIED || reason == PERFCTR_LOCKED_DOWN)) {
 			user_only = true;
-			ret = take_events(next, list, PERFCTR_PARSE_USER_ONLY, error);
+			ret = parse_events(next, list, PERFCTR_PARSE_USER_ONLY, error);
 			if (ret)
 				return ret;
 		} else if (!if_traceable && reason == PERFCTR_TARGET_DENIED && config.pid) {
@@ -141,7 +148,7 @@ static void prepare_reads(struct perfctr *set)
 	}
 }
 
-static void free_request(struct perfctr *set)
+static void free_events_and_cpus(struct perfctr *set)
 {
 	perfctr_events_free(set->events);
 	free(set->cpus);
@@ -153,25 +160,25 @@ int perfctr_configure(struct perfctr *set, const char *events,
 	struct perfctr next = { .state = set->state, .fd = set->fd };
 	int ret;
 
-	/* The parent would go on using RDPMC, for a set that counts another task. */
+	/* The parent would go on reading with RDPMC, although the set no longer counted it. */
 	if (pfc_set_is_forked(set))
 		return pfc_fail(error, EPERM,
 				"this set is the parent's: open a new one after fork");
 
-	/* A misspelt event is the caller's to mend, so it is reported even with no module. */
-	ret = take_options(&next, options, error) ?: take_events(&next, events, 0, error);
+	/* The device is opened last, so that a misspelt event is reported even with no module. */
+	ret = copy_options(&next, options, error) ?: parse_events(&next, events, 0, error);
 	if (!ret && set->fd < 0) {
 		next.fd = pfc_open_device(error);
 		set->fd = next.fd;
 		ret = next.fd < 0 ? next.fd : 0;
 	}
 	if (!ret)
-		ret = negotiate(&next, events, error);
+		ret = configure_within_rights(&next, events, error);
 	if (ret) {
-		free_request(&next);
+		free_events_and_cpus(&next);
 		return ret;
 	}
-	free_request(set);
+	free_events_and_cpus(set);
 	*set = next;
 	prepare_reads(set);
 	return 0;
@@ -203,13 +210,16 @@ void perfctr_close(struct perfctr *set)
 	if (!set)
 		return;
 
-	/* A forked child may hold the descriptor, and would keep the counters. */
+	/*
+	 * Closing the descriptor isn't enough to give the counters back, since a forked child may
+	 * hold a copy. Such a child, in turn, must not end its parent's counting.
+	 */
 	if (set->events && !pfc_set_is_forked(set))
 		pfc_ioctl(set->fd, PERFCTR_DETACH, NULL);
 	unmap_state(set);
 	if (set->fd >= 0)
 		close(set->fd);
-	free_request(set);
+	free_events_and_cpus(set);
 	pfc_free_set(set);
 }
 

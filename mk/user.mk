@@ -11,7 +11,8 @@ LIB_SRCS := $(patsubst %,module/x86/events/%.c,catalog resolve assign data_sourc
 LIB_SRCS += $(patsubst %,lib/%.c,error device)
 LIB_SRCS += $(patsubst %,lib/names/%.c,nearest cpu_type symbols topdown parse_error modifiers \
 	libpfm vendor resolve terms parse list)
-LIB_SRCS += $(patsubst %,lib/%.c,cpus explain owner set read meter decode ring reader)
+LIB_SRCS += $(patsubst %,lib/%.c,cpus explain_request explain_rights explain_counters explain \
+	owner set read meter decode ring reader)
 LIB_OBJECTS := $(call objects,$(LIB_SRCS))
 
 UNLISTED_SRCS := $(filter-out $(LIB_SRCS),$(wildcard lib/*.c lib/*/*.c module/x86/events/*.c))

@@ -35,7 +35,7 @@ static struct perfctr_event sampling(struct perfctr_event event, uint64_t period
 
 TEST(unknown_flags_and_reserved_fields_are_a_bad_request, "")
 {
-	assert_bad_request(flags, PERFCTR_SET_TIMES << 1);
+	assert_bad_request(flags, PERFCTR_SET_IF_TRACEABLE << 1);
 	assert_bad_request(target, PERFCTR_TARGET_CPUS + 1);
 	assert_bad_request(records, PERFCTR_RECORD_READS << 1);
 	assert_bad_request(sample_type, 1ULL << 9);
@@ -98,7 +98,7 @@ TEST(success_clears_an_earlier_refusal, "")
 {
 	struct perfctr_config config = RAW_CONFIG(TICKS);
 
-	config.refusal = (struct perfctr_refusal){ PERFCTR_BAD_EVENT, 5, 5, 0 };
+	config.refusal = (struct perfctr_refusal){ .reason = PERFCTR_BAD_EVENT, 5, 5 };
 	config.nr_rings = 5;
 	ck_assert_int_eq(raw_ioctl(raw_open(), PERFCTR_CONFIGURE, &config), 0);
 	ck_assert_uint_eq(config.refusal.reason, PERFCTR_OK);

@@ -11,15 +11,20 @@
 
 #define LAST_REASON PERFCTR_MIXED_MULTIPLEX
 
-static struct perfctr_error refuse(enum perfctr_reason reason, int detail, const char *list)
+static struct perfctr_error explain(struct perfctr_config config, const char *list)
 {
-	struct perfctr_config config = { .refusal = { reason, 1, detail, 0 } };
 	struct perfctr_error error;
 
 	ck_assert_int_eq(pfc_explain_refusal(EIO, &config, perfctr_parse(list, NULL, 0, NULL),
 					     &error),
 			 -EIO);
 	return error;
+}
+
+/* The list's second event is the one at fault. */
+static struct perfctr_error refuse(enum perfctr_reason reason, int detail, const char *list)
+{
+	return explain((struct perfctr_config){ .refusal = { .reason = reason, 1, detail } }, list);
 }
 
 TEST(every_reason_has_its_own_cause_and_a_next_step_and_names_the_event, "")
@@ -51,8 +56,10 @@ TEST(a_reason_from_a_newer_module_asks_for_an_upgrade, "")
 
 TEST(a_lack_of_counters_names_their_holder_where_it_may, "")
 {
+	assert_contains(refuse(PERFCTR_NO_COUNTER, getppid(), "cycles,cycles").message,
+			format("process %d (unit)", getppid()));
 	assert_contains(refuse(PERFCTR_NO_COUNTER, getpid(), "cycles,cycles").message,
-			format("process %d (unit)", getpid()));
+			"this process has another set open");
 	assert_contains(refuse(PERFCTR_NO_COUNTER, -1, "cycles,cycles").message, "another user's");
 	assert_contains(refuse(PERFCTR_NO_COUNTER, 0, "cycles,cycles").message, "--multiplex");
 }
@@ -63,6 +70,53 @@ TEST(a_limit_is_given_in_the_unit_that_was_asked_for, "")
 			"period must be from 32");
 	assert_contains(refuse(PERFCTR_BAD_PERIOD, 50000, "cycles,cycles/freq=999999/").message,
 			"frequency must be from 1 to 50000");
+}
+
+TEST(a_precise_period_has_its_own_upper_limit, "")
+{
+	struct perfctr_config config = {
+		.refusal = { .reason = PERFCTR_BAD_PERIOD, .detail = 32, .period_bits = 31 },
+	};
+
+	assert_contains(explain(config, "cycles/period=3000000000/p").message,
+			"from 32 to 2147483647 ");
+}
+
+static const struct {
+	const char *list;
+	int event, holder;
+	uint32_t flags;
+	const char *step;
+} crowded_lists[] = {
+	{ "{r1,r2},{r3,r4}", 3, 0, 0, "count fewer at once, or take turns" },
+	{ "{r1,r2},{r3,r4}", 3, 0, PERFCTR_SET_MULTIPLEX, "put fewer events into its group" },
+	{ "cs,{r1,r2}", 2, 0, 0, "put fewer events into its group" },
+	{ "r1,r2,cycles/period=1000/", 1, 0, 0, "sample fewer at once" },
+	{ "r1,r2", 1, 0, PERFCTR_SET_MULTIPLEX, "count it in another run" },
+	{ "cs,r1", 1, 0, 0, "choose another event" },
+	{ "cs,r1", 1, -1, 0, "wait for it" },
+	{ "r1,r2", 1, -1, 0, "count fewer events, or wait for it" },
+};
+
+TEST_LOOP(a_lack_of_counters_gets_a_step_that_can_work_for_the_list, "", ARRAY_SIZE(crowded_lists))
+{
+	struct perfctr_config config = {
+		.flags = crowded_lists[_i].flags,
+		.refusal = { .reason = PERFCTR_NO_COUNTER,
+			     .event = crowded_lists[_i].event,
+			     .detail = crowded_lists[_i].holder },
+	};
+
+	assert_contains(explain(config, crowded_lists[_i].list).message,
+			format("; %s", crowded_lists[_i].step));
+}
+
+TEST(a_target_that_never_holds_still_is_not_blamed_on_the_installation, "")
+{
+	struct perfctr_error error;
+
+	pfc_explain_refusal(EAGAIN, &(struct perfctr_config){ .refusal.event = -1 }, NULL, &error);
+	assert_contains(error.message, "kept creating threads or calling exec; try again");
 }
 
 TEST(a_long_event_name_leaves_room_for_the_next_step, "")
@@ -80,6 +134,8 @@ TEST(a_bare_refusal_gets_its_errno_and_sentence, "")
 			&error);
 	ck_assert_int_eq(error.code, ENODEV);
 	assert_contains(error.message, "never move");
+	perfctr_explain(&(struct perfctr_refusal){ .reason = PERFCTR_OK }, &error);
+	ck_assert_int_eq(error.code, 0);
 }
 
 static const struct {
@@ -144,6 +200,11 @@ TEST(options_of_the_wrong_size_are_refused, "")
 	assert_contains(error.message, "newer libperfctr");
 	ck_assert_ptr_null(perfctr_open("cycles", &(struct perfctr_options){}, &error));
 	assert_contains(error.message, "options.size");
+	for (int i = 0; i < 2; i++) {
+		longer.known.size = i ? SIZE_MAX : PERFCTR_OPTIONS_SIZE_V1 - 1;
+		ck_assert_ptr_null(perfctr_open("cycles", &longer.known, &error));
+		assert_contains(error.message, "options.size");
+	}
 }
 
 TEST(a_list_of_cpus_may_have_gaps_spaces_and_a_newline, "")
