@@ -30,8 +30,9 @@ struct stage {
 	struct op op[MOST_OPS];
 	struct seat seat[NR_ACTORS], director;
 	char buffer[BUFFER_BYTES];
-} * stage;
+};
 
+static struct stage *stage;
 static unsigned int nr_ops;
 static size_t buffer_used;
 static struct actor *acting;
