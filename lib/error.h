@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reporting a failure, and the two macros that every part of the library uses. */
+/* Reporting a failure. ARRAY_SIZE is here too, since every part of the library includes this file. */
 #ifndef PERFCTR_ERROR_H
 #define PERFCTR_ERROR_H
 

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "names.h"
+#include "cpu_type.h"
+#include "error.h"
+#include "nearest.h"
 
 #define SPACES " \t\r\n"
 #define HYGON_EBX 0x6f677948 /* "Hygo" */
@@ -35,7 +37,10 @@ static struct cpu_signature read_signature(void)
 	return signature;
 }
 
-/* Kept, since a hypervisor traps CPUID. Threads that race store the same pointer to const data. */
+/*
+ * The answer is remembered, since CPUID is slow under a hypervisor. No lock is needed: threads that
+ * race all store the same pointer to const data.
+ */
 static const struct cpu_type *this_cpu_type(void)
 {
 	static const struct cpu_type *known;
@@ -64,7 +69,7 @@ const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *erro
 	while (typed.length && strchr(SPACES, typed.text[typed.length - 1]))
 		typed.length--;
 	for (unsigned int i = 0; (type = cpu_type_at(i)); i++)
-		if (span_is(typed, (struct span){ type->name, strlen(type->name) }))
+		if (span_is(typed, span_of(type->name)))
 			return type;
 
 	pfc_nearest_init(&nearest, typed);
@@ -88,6 +93,17 @@ __u32 pfc_cpu_cores(const struct cpu_type *type)
 		if (type->tables[core])
 			cores |= 1U << core;
 	return cores;
+}
+
+const char *pfc_core_pmu_name(enum perfctr_core_type core)
+{
+	static const char *const names[PERFCTR_MAX_CORE_TYPES] = {
+		[PERFCTR_CORE_MAIN] = "cpu_core",
+		[PERFCTR_CORE_EFFICIENT] = "cpu_atom",
+		[PERFCTR_CORE_LOW_POWER] = "cpu_lowpower",
+	};
+
+	return names[core];
 }
 
 bool pfc_table_encode(const struct event_table *table, __u32 type, struct perfctr_code *code)

@@ -2,7 +2,7 @@
 /* All that we ask of libpfm4, which is started when a name first needs it. */
 #include <errno.h>
 
-#include "names.h"
+#include "libpfm.h"
 
 #ifdef HAVE_LIBPFM
 
@@ -14,13 +14,21 @@
 
 #include <perfmon/pfmlib.h>
 
+#include "error.h"
+#include "select_word.h"
+#include "vendor_name.h"
+
 #define MAX_CODES 8
 
-/* One CPU of each of libpfm4's PMUs. A type with none takes one that has the same table. */
+/*
+ * The PMUs of libpfm4 that we take names from, each with the CPUID of one CPU that has it. Add a PMU
+ * to tests/unit/vendor_lists.c before adding it here, since libpfm4's encodings can be wrong.
+ */
 struct known_pmu {
 	const char *name;
 	struct cpu_signature signature;
 	enum perfctr_core_type core;
+	bool only_if_present; /* its CPU type stands for unrelated models too */
 };
 
 /* clang-format off */
@@ -47,6 +55,7 @@ static const struct known_pmu known_pmus[] = {
 	{ "bdw_ep", INTEL(0x4f) },
 	{ "skl", INTEL(0x5e) },
 	{ "skx", INTEL(0x55) },
+	{ "clx", INTEL(0x55) },
 	{ "icl", INTEL(0x7e) },
 	{ "icx", INTEL(0x6a) },
 	{ "spr", INTEL(0x8f) },
@@ -56,11 +65,19 @@ static const struct known_pmu known_pmus[] = {
 	{ "slm", INTEL(0x37) },
 	{ "glm", INTEL(0x5c) },
 	{ "tmt", INTEL(0x86) },
+	{ "knl", INTEL(0x57), .only_if_present = true },
+	{ "knm", INTEL(0x85), .only_if_present = true },
 	{ "adl_glc", ALDER_LAKE },
 	{ "adl_grt", ALDER_LAKE, PERFCTR_CORE_EFFICIENT },
 	{ "amd64_k8_revb", AMD(0xf, 0x05) },
 	{ "amd64_k8_revc", AMD(0xf, 0x0c) },
+	{ "amd64_k8_revd", AMD(0xf, 0x1f) },
+	{ "amd64_k8_reve", AMD(0xf, 0x2f) },
+	{ "amd64_k8_revf", AMD(0xf, 0x4f) },
+	{ "amd64_k8_revg", AMD(0xf, 0x6f) },
 	{ "amd64_fam10h_barcelona", AMD(0x10, 0x02) },
+	{ "amd64_fam10h_shanghai", AMD(0x10, 0x04) },
+	{ "amd64_fam10h_istanbul", AMD(0x10, 0x08) },
 	{ "amd64_fam11h_turion", AMD(0x11, 0x03) },
 	{ "amd64_fam12h_llano", AMD(0x12, 0x01) },
 	{ "amd64_fam14h_bobcat", AMD(0x14, 0x01) },
@@ -73,14 +90,14 @@ static const struct known_pmu known_pmus[] = {
 	{ "amd64_fam1ah_zen5", AMD(0x1a, 0x02) },
 };
 
-/* Written once, under `started`. A PMU that this libpfm4 lacks has no name. */
-static pfm_pmu_info_t known_infos[ARRAY_SIZE(known_pmus)], detected;
+/* What libpfm4 says of each known PMU, written once. The name is NULL if it lacks the PMU. */
+static pfm_pmu_info_t known_infos[ARRAY_SIZE(known_pmus)];
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 
 /*
- * Only this variable lets libpfm4 encode for a CPU other than the one it finds. setenv() could
- * free the environment under another thread's getenv(), so a longer copy stands in for the
- * length of the call, and is never freed.
+ * libpfm4 encodes for CPUs other than this machine's only if LIBPFM_ENCODE_INACTIVE is set when it
+ * starts. setenv() could free the environment under another thread's getenv(). So a longer copy
+ * replaces the environment during the call, and is never freed.
  */
 static int initialize_for_every_cpu(void)
 {
@@ -104,53 +121,59 @@ static int initialize_for_every_cpu(void)
 	return err;
 }
 
-static void start(void)
+static void start_libpfm(void)
 {
-	pfm_pmu_t pmu;
-
 	if (initialize_for_every_cpu())
 		return;
-	pfm_for_all_pmus(pmu) {
+	/*
+	 * pfm_for_all_pmus() would stop at the last PMU of the headers that we were built with. The
+	 * library at hand may have more; it answers PFM_ERR_INVAL past its own last one.
+	 */
+	for (int pmu = PFM_PMU_NONE + 1;; pmu++) {
 		pfm_pmu_info_t info = { .size = sizeof(info) };
+		int err = pfm_get_pmu_info(pmu, &info);
 
-		if (pfm_get_pmu_info(pmu, &info) || info.type != PFM_PMU_TYPE_CORE)
-			continue;
-		/* Intel's architectural PMU is found beside the model's own, or in its place. */
-		if (info.is_present && pmu != PFM_PMU_INTEL_X86_ARCH)
-			detected = info;
-		for (size_t i = 0; i < ARRAY_SIZE(known_pmus); i++)
+		if (err && err != PFM_ERR_NOTSUPP)
+			return;
+		for (size_t i = 0; !err && i < ARRAY_SIZE(known_pmus); i++)
 			if (!strcmp(info.name, known_pmus[i].name))
 				known_infos[i] = info;
 	}
 }
 
+/*
+ * libpfm4 may have several PMUs for one of our CPU types, or none. The best is the one that it found
+ * in this machine, then the type's first, then that of another type with the same table.
+ */
 static const pfm_pmu_info_t *find_pmu(const struct cpu_type *type, unsigned int core)
 {
-	const pfm_pmu_info_t *sibling = NULL;
+	const pfm_pmu_info_t *same_type = NULL, *same_table = NULL;
 	struct core_pmu typical;
 
 	event_table_typical_pmu(type->tables[core], &typical);
 	if (!typical.slots)
 		return NULL;
-	pthread_once(&started, start);
+	pthread_once(&started, start_libpfm);
 
-	/* libpfm4 tells more variants apart than our tables need to. */
-	if (detected.name && pfc_cpu_cores(type) == 1 && type == pfc_cpu_type(NULL, NULL))
-		return &detected;
 	for (size_t i = 0; i < ARRAY_SIZE(known_pmus); i++) {
 		const struct known_pmu *known = &known_pmus[i];
 		const struct cpu_type *its_type = cpu_type_find(&known->signature);
+		const pfm_pmu_info_t *info = &known_infos[i];
 
-		if (!known_infos[i].name || its_type->tables[known->core] != type->tables[core])
+		if (!info->name || its_type->tables[known->core] != type->tables[core])
+			continue;
+		if (its_type == type && info->is_present)
+			return info;
+		if (known->only_if_present)
 			continue;
 		if (its_type == type)
-			return &known_infos[i];
-		sibling = sibling ?: &known_infos[i];
+			same_type = same_type ?: info;
+		same_table = same_table ?: info;
 	}
-	return sibling;
+	return same_type ?: same_table;
 }
 
-static int encode(const char *text, struct perfctr_code *code)
+static int encode_text(const char *text, struct perfctr_code *code)
 {
 	uint64_t codes[MAX_CODES] = {};
 	pfm_pmu_encode_arg_t arg = { .codes = codes, .count = MAX_CODES, .size = sizeof(arg) };
@@ -170,7 +193,8 @@ static int encode(const char *text, struct perfctr_code *code)
 /* Intel writes OCR.DEMAND_RFO.L3_MISS where libpfm4 has OCR.DEMAND_RFO_L3_MISS. */
 static bool join_unit_masks(char *name)
 {
-	char *first = strpbrk(name, ".:"), *second = first ? strpbrk(first + 1, ".:") : NULL;
+	char *first = strpbrk(name, PART_SEPARATORS);
+	char *second = first ? strpbrk(first + 1, PART_SEPARATORS) : NULL;
 
 	if (second)
 		*second = '_';
@@ -193,13 +217,34 @@ int pfc_libpfm_encode(const struct cpu_type *type, unsigned int core, struct spa
 	snprintf(text + prefix.length, sizeof(text) - prefix.length, "%.*s", SPAN_ARGS(name));
 
 	do {
-		err = encode(text, code);
+		err = encode_text(text, code);
 	} while (err == PFM_ERR_ATTR && join_unit_masks(text + prefix.length));
 	if (err == PFM_ERR_NOTFOUND || err == PFM_ERR_ATTR || err == PFM_ERR_INVAL)
 		return -ENOENT;
 	if (err)
 		*problem = pfm_strerror(err);
 	return err ? -EINVAL : 0;
+}
+
+struct unit_mask_search {
+	struct span event, unit_mask;
+};
+
+static int is_wanted_unit_mask(const struct symbol *symbol, void *context)
+{
+	const struct unit_mask_search *search = context;
+	struct span rest = span_of(symbol->name);
+
+	return pfc_vendor_names_equal(span_take(&rest, "."), search->event) &&
+	       pfc_vendor_names_equal(rest, search->unit_mask);
+}
+
+bool pfc_libpfm_has_unit_mask(const struct cpu_type *type, unsigned int core, struct span event,
+			      struct span unit_mask)
+{
+	struct unit_mask_search search = { event, unit_mask };
+
+	return pfc_libpfm_each(type, core, is_wanted_unit_mask, &search);
 }
 
 static int visit_event(const pfm_event_info_t *event, symbol_visitor visit, void *context)
@@ -246,6 +291,12 @@ int pfc_libpfm_encode(UNUSED const struct cpu_type *type, UNUSED unsigned int co
 		      UNUSED const char **problem)
 {
 	return -ENOENT;
+}
+
+bool pfc_libpfm_has_unit_mask(UNUSED const struct cpu_type *type, UNUSED unsigned int core,
+			      UNUSED struct span event, UNUSED struct span unit_mask)
+{
+	return false;
 }
 
 int pfc_libpfm_each(UNUSED const struct cpu_type *type, UNUSED unsigned int core,

@@ -4,15 +4,18 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "names.h"
+#include "nearest.h"
 
 /* People mix up the separators as freely as the case. */
-static char fold(char c)
+static char canonical_char(char c)
 {
 	return c == '.' || c == ':' || c == '_' || c == ' ' ? '-' : ascii_lower(c);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours; at least `limit` once it is that far. */
+/*
+ * Counts the insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. It
+ * gives up, and returns `limit`, once the count must be at least that.
+ */
 static unsigned int edit_distance(struct span a, struct span b, unsigned int limit)
 {
 	unsigned int rows[3][MAX_EVENT_TEXT + 1];
@@ -24,14 +27,15 @@ static unsigned int edit_distance(struct span a, struct span b, unsigned int lim
 	for (size_t i = 1; i <= a.length; i++) {
 		unsigned int *row = rows[i % 3], *above = rows[(i + 2) % 3];
 		unsigned int *two_above = rows[(i + 1) % 3], least = i;
-		char c = fold(a.text[i - 1]);
+		char c = canonical_char(a.text[i - 1]);
 
 		row[0] = i;
 		for (size_t j = 1; j <= b.length; j++) {
-			char d = fold(b.text[j - 1]);
+			char d = canonical_char(b.text[j - 1]);
 
 			row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + (c != d));
-			if (i > 1 && j > 1 && c == fold(b.text[j - 2]) && d == fold(a.text[i - 2]))
+			if (i > 1 && j > 1 && c == canonical_char(b.text[j - 2]) &&
+			    d == canonical_char(a.text[i - 2]))
 				row[j] = MIN(row[j], two_above[j - 2] + 1);
 			least = MIN(least, row[j]);
 		}
@@ -49,10 +53,21 @@ void pfc_nearest_init(struct nearest *nearest, struct span typed)
 	nearest->name[0] = '\0';
 }
 
-void pfc_nearest_consider(struct nearest *nearest, const char *name)
+static unsigned int distance_to(const struct nearest *nearest, const char *name)
 {
 	struct span candidate = { name, strnlen(name, MAX_EVENT_TEXT) };
-	unsigned int distance = edit_distance(nearest->typed, candidate, nearest->distance);
+
+	return edit_distance(nearest->typed, candidate, nearest->distance);
+}
+
+bool pfc_nearest_improves(const struct nearest *nearest, const char *name)
+{
+	return distance_to(nearest, name) < nearest->distance;
+}
+
+void pfc_nearest_consider(struct nearest *nearest, const char *name)
+{
+	unsigned int distance = distance_to(nearest, name);
 
 	if (distance < nearest->distance) {
 		nearest->distance = distance;

@@ -3,7 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "names.h"
+#include "modifiers.h"
+#include "nearest.h"
+#include "resolve.h"
+#include "select_word.h"
+#include "vendor.h"
 
 #ifdef HAVE_LIBPFM
 #define WITHOUT_LIBPFM ""
@@ -36,7 +40,7 @@ static bool find_raw(struct span name, struct perfctr_event *event)
 	if (!span_starts(name, (struct span)SPAN("r")) ||
 	    !pfc_span_to_number(span_from(name, 1), 16, &select))
 		return false;
-	/* As libpfm4's tools print it, and as perf takes it. */
+	/* libpfm4's tools print a select word with all four bits set, and perf ignores them. */
 	if ((select & SELECT_CONTROL) == SELECT_CONTROL)
 		select &= ~SELECT_CONTROL;
 	event->type = PERFCTR_TYPE_RAW;
@@ -44,64 +48,104 @@ static bool find_raw(struct span name, struct perfctr_event *event)
 	return true;
 }
 
-static int consider_symbol(const struct symbol *symbol, void *nearest)
+struct suggestion {
+	struct nearest nearest;
+	const struct cpu_type *type;
+};
+
+/* A name is suggested only if it parses. Some of libpfm4's need a unit mask, or are refused. */
+static void consider_name(struct suggestion *suggestion, const char *name)
 {
-	pfc_nearest_consider(nearest, symbol->name);
+	struct perfctr_event event = {};
+	struct parser trial = { .named_type = suggestion->type, .text = name, .event = &event };
+
+	if (pfc_nearest_improves(&suggestion->nearest, name) &&
+	    (pfc_symbol_find(span_of(name), &event) || !pfc_vendor_find(&trial, span_of(name))))
+		pfc_nearest_consider(&suggestion->nearest, name);
+}
+
+static int consider_symbol(const struct symbol *symbol, void *suggestion)
+{
+	consider_name(suggestion, symbol->name);
 	if (symbol->alias)
-		pfc_nearest_consider(nearest, symbol->alias);
+		consider_name(suggestion, symbol->alias);
 	return 0;
 }
 
-/* What comes before the terms may have been meant as a PMU, such as perf's power/ or msr/. */
+/* Whether the name stands before terms, where it may be meant as a PMU such as perf's power/. */
 static bool is_head(const struct parser *parser, struct span name)
 {
 	return name.text == parser->text && name.text[name.length] == '/';
 }
 
-/* A cache's name alone, such as L1D or ITLB, is also how some of the vendors' names begin. */
+/*
+ * Whether only modifiers can follow the name. That holds for perf's names, except for a cache's name
+ * alone, such as L1D or ITLB, which is also how some of the vendors' names begin.
+ */
 static bool takes_no_unit_mask(struct span name)
 {
 	struct perfctr_event event;
 
 	if (pfc_symbol_find(name, &event))
-		return event.type != PERFCTR_TYPE_CACHE || memchr(name.text, '-', name.length);
+		return event.type != PERFCTR_TYPE_CACHE || span_has(name, '-');
 	return find_raw(name, &event);
 }
 
-static int fail_unknown(const struct parser *parser, struct span name)
+static bool is_on_another_core_type(const struct parser *parser, struct span name)
 {
-	const char *colon = memchr(name.text, ':', name.length);
-	struct span first = { name.text, colon ? colon - name.text : 0 };
-	struct nearest nearest;
+	struct perfctr_event event = {};
+	struct parser trial = { .named_type = parser->named_type,
+				.text = parser->text,
+				.event = &event };
 
-	/* Finding the nearest name takes a walk over all of them. */
+	return parser->only_cores && !pfc_vendor_find(&trial, name);
+}
+
+/* Leaves suggestion->nearest.name empty if no name is near. */
+static void suggest_name(const struct parser *parser, struct span typed,
+			 struct suggestion *suggestion)
+{
+	const struct cpu_type *type = parser_cpu(parser);
+	__u32 cores = pfc_cpu_cores(type);
+
+	suggestion->type = type;
+	pfc_nearest_init(&suggestion->nearest, typed);
+	/* The search is slow, so skip it if nobody will read the message. */
 	if (!parser->error)
-		return -ENOENT;
-	if (takes_no_unit_mask(first))
-		return pfc_modifiers_fail(parser, span_from(name, first.length + 1));
-	if (memchr(name.text, ' ', name.length))
+		return;
+	if (is_head(parser, typed)) {
+		pfc_nearest_consider(&suggestion->nearest, "cpu");
+		for_each_core(core, cores == 1 ? 0 : cores)
+			pfc_nearest_consider(&suggestion->nearest, pfc_core_pmu_name(core));
+	}
+	pfc_symbol_each(consider_symbol, suggestion);
+	pfc_vendor_each(type, consider_symbol, suggestion);
+}
+
+static int fail_unknown_name(const struct parser *parser, struct span name)
+{
+	struct span after_colon = name, before_colon = span_take(&after_colon, ":");
+	struct suggestion suggestion;
+
+	if (span_has(name, ':') && takes_no_unit_mask(before_colon))
+		return pfc_modifiers_fail(parser, after_colon);
+	if (span_has(name, ' '))
 		return pfc_parse_fail(parser, ENOENT,
 				      "unknown event '%.*s': put a comma between two events",
 				      SPAN_ARGS(name));
-
-	pfc_nearest_init(&nearest, name);
-	if (is_head(parser, name)) {
-		pfc_nearest_consider(&nearest, "cpu");
-		pfc_nearest_consider(&nearest, "cpu_core");
-		pfc_nearest_consider(&nearest, "cpu_atom");
-	}
-	pfc_symbol_each(consider_symbol, &nearest);
-	pfc_vendor_each(parser_cpu(parser), consider_symbol, &nearest);
-	if (*nearest.name && !nearest.distance && parser->only_cores)
+	if (is_on_another_core_type(parser, name))
 		return pfc_parse_fail(parser, EOPNOTSUPP,
-				      "'%s' asks for an event of another core type", parser->text);
-	if (*nearest.name)
+				      "'%s' asks for an event of another core type: write cpu/.../",
+				      parser->text);
+
+	suggest_name(parser, name, &suggestion);
+	if (*suggestion.nearest.name)
 		return pfc_parse_fail(parser, ENOENT, "unknown event '%.*s': did you mean '%s'?",
-				      SPAN_ARGS(name), nearest.name);
+				      SPAN_ARGS(name), suggestion.nearest.name);
 	if (is_head(parser, name))
 		return pfc_parse_fail(
 			parser, ENOENT,
-			"unknown event or PMU '%.*s': the PMUs are cpu, cpu_core and cpu_atom",
+			"unknown event or PMU '%.*s': only the core's PMU, cpu/.../, is supported",
 			SPAN_ARGS(name));
 	return pfc_parse_fail(parser, ENOENT,
 			      "unknown event '%.*s': 'perfctr list' shows the names" WITHOUT_LIBPFM,
@@ -117,5 +161,5 @@ int pfc_name_resolve(struct parser *parser, struct span name)
 	if (!name.length)
 		return pfc_parse_fail(parser, EINVAL, "'%s' lacks an event's name", parser->text);
 	err = pfc_vendor_find(parser, name);
-	return err == -ENOENT ? fail_unknown(parser, name) : err;
+	return err == -ENOENT ? fail_unknown_name(parser, name) : err;
 }

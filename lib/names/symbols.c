@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "names.h"
+#include "error.h"
+#include "symbols.h"
 
 struct fixed_name {
 	struct span name, alias;
@@ -74,7 +75,7 @@ struct word {
 	unsigned int value;
 };
 
-/* perf also takes "L2" for the last level, which it rarely is. */
+/* "L2" is left out: perf takes it for the last level, which on most CPUs is the L3. */
 static const struct word cache_words[] = { { SPAN("l1-dcache"), PERFCTR_CACHE_L1D },
 					   { SPAN("llc"), PERFCTR_CACHE_LL },
 					   { SPAN("dtlb"), PERFCTR_CACHE_DTLB },
@@ -145,7 +146,7 @@ static bool find_cache(struct span name, struct perfctr_event *event)
 	has_op = take_word(&name, op_words, &op);
 	take_word(&name, result_words, &result);
 	if (!has_op) {
-		/* "branch" and "branch-miss" are slips for generic events, which count otherwise. */
+		/* "branch" and "branch-miss" are likely slips for "branches" and "branch-misses". */
 		if (!take_word(&name, op_words, &op) && cache == PERFCTR_CACHE_BPU)
 			return false;
 	}
@@ -167,7 +168,7 @@ size_t pfc_symbol_prefix(struct span text, struct perfctr_event *event)
 {
 	const struct fixed_name *fixed;
 
-	/* Memory events have a threshold and a full name to show. */
+	/* The search stops at the memory events, which need a threshold and a longer name. */
 	for (fixed = fixed_names; fixed->type != PERFCTR_TYPE_MEMORY; fixed++) {
 		if (*fixed->name.text != *text.text || fixed->name.length > text.length ||
 		    memcmp(fixed->name.text, text.text, fixed->name.length))

@@ -3,73 +3,94 @@
 #include <errno.h>
 #include <string.h>
 
-#include "names.h"
-
-#define AMD_EVENT_HIGH (0xfULL << 32)
+#include "modifiers.h"
+#include "nearest.h"
+#include "resolve.h"
+#include "select_word.h"
+#include "symbols.h"
+#include "terms.h"
 
 /* What a term sets. The terms are applied in this order, so fields override config. */
-enum slot {
-	SLOT_CONFIG,
-	SLOT_EVENT,
-	SLOT_UMASK,
-	SLOT_EDGE,
-	SLOT_PC,
-	SLOT_ANY,
-	SLOT_INV,
-	SLOT_CMASK,
-	SLOT_EQ,
-	SLOT_EXTRA,
-	SLOT_PERIOD,
-	SLOT_NAME,
-	NR_TERM_SLOTS
+enum setting {
+	SETS_CONFIG,
+	SETS_EVENT,
+	SETS_UMASK,
+	SETS_EDGE,
+	SETS_PC,
+	SETS_ANY,
+	SETS_INV,
+	SETS_CMASK,
+	SETS_EQ,
+	SETS_EXTRA,
+	SETS_PERIOD,
+	SETS_NAME,
+	NR_SETTINGS
 };
 
-#define SELECT_SLOTS ((1U << SLOT_EXTRA) - 1)
+#define SELECT_SETTINGS ((1U << SETS_EXTRA) - 1)
 
 struct term {
 	struct span key;
-	enum slot slot;
+	enum setting setting;
 	__u64 least, most;
-	__u64 field; /* the bits of the select word that take the value's, lowest first */
+	__u64 field; /* the bits of the select word that receive the value, lowest first */
 	__u32 flags;
 };
 
 static const struct term known_terms[] = {
-	{ SPAN("event"), SLOT_EVENT, .most = 0xfff, .field = 0xff },
-	{ SPAN("umask"), SLOT_UMASK, .most = 0xffff, .field = 0xff00 | 0xffULL << 40 },
-	{ SPAN("edge"), SLOT_EDGE, .most = 1, .field = 1ULL << 18 },
-	{ SPAN("pc"), SLOT_PC, .most = 1, .field = 1ULL << 19 },
-	{ SPAN("any"), SLOT_ANY, .most = 1, .field = 1ULL << 21 },
-	{ SPAN("inv"), SLOT_INV, .most = 1, .field = 1ULL << 23 },
-	{ SPAN("cmask"), SLOT_CMASK, .most = 0xff, .field = 0xffULL << 24 },
-	{ SPAN("eq"), SLOT_EQ, .most = 1, .field = 1ULL << 36 },
-	{ SPAN("config"), SLOT_CONFIG, .most = ~0ULL, .field = ~0ULL },
-	{ SPAN("config1"), SLOT_EXTRA, .most = ~0ULL },
-	{ SPAN("offcore_rsp"), SLOT_EXTRA, .most = ~0ULL },
-	{ SPAN("ldlat"), SLOT_EXTRA, .least = MIN_LDLAT, .most = MAX_LDLAT },
-	{ SPAN("frontend"), SLOT_EXTRA, .most = 0xffffff },
-	{ SPAN("period"), SLOT_PERIOD, .least = 1, .most = PERFCTR_MAX_PERIOD },
-	{ SPAN("freq"), SLOT_PERIOD, .least = 1, .most = PERFCTR_MAX_PERIOD,
+	{ SPAN("event"), SETS_EVENT, .most = 0xfff, .field = SELECT_EVENT },
+	{ SPAN("umask"), SETS_UMASK, .most = 0xffff, .field = SELECT_UMASK | SELECT_UMASK2 },
+	{ SPAN("edge"), SETS_EDGE, .most = 1, .field = SELECT_EDGE },
+	{ SPAN("pc"), SETS_PC, .most = 1, .field = SELECT_PIN_CONTROL },
+	{ SPAN("any"), SETS_ANY, .most = 1, .field = SELECT_ANY_THREAD },
+	{ SPAN("inv"), SETS_INV, .most = 1, .field = SELECT_INVERT },
+	{ SPAN("cmask"), SETS_CMASK, .most = 0xff, .field = SELECT_CMASK },
+	{ SPAN("eq"), SETS_EQ, .most = 1, .field = SELECT_EQUAL },
+	{ SPAN("config"), SETS_CONFIG, .most = ~0ULL, .field = ~0ULL },
+	{ SPAN("config1"), SETS_EXTRA, .most = ~0ULL },
+	{ SPAN("offcore_rsp"), SETS_EXTRA, .most = ~0ULL },
+	{ SPAN("ldlat"), SETS_EXTRA, .least = MIN_LDLAT, .most = MAX_LDLAT },
+	{ SPAN("frontend"), SETS_EXTRA, .most = 0xffffff },
+	{ SPAN("period"), SETS_PERIOD, .least = 1, .most = PERFCTR_MAX_PERIOD },
+	{ SPAN("freq"), SETS_PERIOD, .least = 1, .most = PERFCTR_MAX_PERIOD,
 	  .flags = PERFCTR_EVENT_FREQUENCY },
-	{ SPAN("name"), .slot = SLOT_NAME },
+	{ SPAN("name"), .setting = SETS_NAME },
 };
 
-/* perf's names for the PMUs. */
-static const struct {
-	struct span name;
-	__u32 cores;
-} pmus[] = {
-	{ SPAN("cpu"), 0 },
-	{ SPAN("cpu_core"), 1U << PERFCTR_CORE_MAIN },
-	{ SPAN("cpu_atom"), 1U << PERFCTR_CORE_EFFICIENT },
-	{ SPAN("cpu_lowpower"), 1U << PERFCTR_CORE_LOW_POWER },
+/* The terms that perf has and we lack. They are refused by name, so that none is taken for a typo. */
+static const char *const perf_terms[] = {
+	"acr_mask",
+	"aux-action",
+	"aux-output",
+	"aux-sample-size",
+	"branch_type",
+	"call-graph",
+	"config2",
+	"config3",
+	"config4",
+	"cpu",
+	"driver-config",
+	"in_tx",
+	"in_tx_cp",
+	"inherit",
+	"max-stack",
+	"metric-id",
+	"no-inherit",
+	"no-overwrite",
+	"nr",
+	"overwrite",
+	"percore",
+	"ratio-to-prev",
+	"snoop_rsp",
+	"stack-size",
+	"time",
 };
 
 struct terms {
 	struct span event_name;
-	unsigned int given; /* bit per slot */
-	const struct term *term[NR_TERM_SLOTS];
-	__u64 value[NR_TERM_SLOTS];
+	unsigned int given; /* a bit for each setting */
+	const struct term *term[NR_SETTINGS];
+	__u64 value[NR_SETTINGS];
 };
 
 static bool is_quote(char c)
@@ -110,7 +131,7 @@ static int fail_unknown_term(const struct parser *parser, struct span key)
 			      SPAN_ARGS(key), parser->text);
 }
 
-static int read_name(struct parser *parser, struct span value)
+static int read_shown_name(struct parser *parser, struct span value)
 {
 	if (value.length && is_quote(*value.text)) {
 		if (value.length < 2 || value.text[value.length - 1] != *value.text)
@@ -146,6 +167,44 @@ static const struct term *find_term(struct span key)
 	return NULL;
 }
 
+static bool is_perf_term(struct span key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(perf_terms); i++)
+		if (span_is(key, span_of(perf_terms[i])))
+			return true;
+	return false;
+}
+
+/* Reads text that is no term. It is the event's name, unless the event is known already. */
+static int read_event_name(struct parser *parser, struct terms *terms, struct span text,
+			   struct span key)
+{
+	/* A vendor's name may end in one of libpfm4's attributes, such as ":c=1". */
+	bool may_be_name = key.length == text.length || span_has(key, ':');
+	struct perfctr_event other = {};
+	struct parser trial = { .named_type = parser->named_type,
+				.text = parser->text,
+				.event = &other };
+
+	if (is_perf_term(key))
+		return pfc_parse_fail(parser, EINVAL,
+				      "perf's term '%.*s' is not supported: leave it out of '%s'",
+				      SPAN_ARGS(key), parser->text);
+	if (!may_be_name)
+		return fail_unknown_term(parser, key);
+	if (!terms->event_name.length && !terms->term[SETS_EVENT]) {
+		terms->event_name = text;
+		/* perf prints a hybrid's events as cpu_core/cycles:u/. */
+		return pfc_modifiers_take(parser, &terms->event_name, &parser->event->flags);
+	}
+	if (pfc_name_resolve(&trial, text))
+		return fail_unknown_term(parser, key);
+	return pfc_parse_fail(parser, EINVAL,
+			      "'%s' names a second event, '%.*s': put that after the closing '/' "
+			      "and a comma",
+			      parser->text, SPAN_ARGS(text));
+}
+
 static int read_term(struct parser *parser, struct terms *terms, struct span text)
 {
 	const char *equals = memchr(text.text, '=', text.length);
@@ -153,54 +212,46 @@ static int read_term(struct parser *parser, struct terms *terms, struct span tex
 	struct span value = span_from(text, key.length + !!equals);
 	const struct term *term = find_term(key);
 
-	if (!term) {
-		/* A vendor's name may end in one of libpfm4's attributes, such as ":c=1". */
-		bool is_name = !equals || memchr(key.text, ':', key.length);
-
-		if (!is_name || terms->event_name.length || terms->given & 1U << SLOT_EVENT)
-			return fail_unknown_term(parser, key);
-		terms->event_name = text;
-		/* perf prints a hybrid's events as cpu_core/cycles:u/. */
-		return pfc_modifiers_take(parser, &terms->event_name, &parser->event->flags);
-	}
-	if (terms->given & 1U << term->slot)
+	if (!term)
+		return read_event_name(parser, terms, text, key);
+	if (terms->given & 1U << term->setting)
 		return pfc_parse_fail(parser, EINVAL, "%s in '%s' would overwrite the earlier %s",
 				      term->key.text, parser->text,
-				      terms->term[term->slot]->key.text);
-	terms->given |= 1U << term->slot;
-	terms->term[term->slot] = term;
-	if (term->slot == SLOT_NAME)
-		return read_name(parser, value);
+				      terms->term[term->setting]->key.text);
+	terms->given |= 1U << term->setting;
+	terms->term[term->setting] = term;
+	if (term->setting == SETS_NAME)
+		return read_shown_name(parser, value);
 	if (!equals && term->most == 1)
 		value = (struct span)SPAN("1");
-	return read_number(parser, term, value, &terms->value[term->slot]);
+	return read_number(parser, term, value, &terms->value[term->setting]);
 }
 
 /* The head is a PMU, or else the event's name. */
 static int read_head(struct parser *parser, struct terms *terms, struct span head)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++) {
-		__u32 cores = pmus[i].cores, present;
+	if (span_is(head, (struct span)SPAN("cpu")))
+		return 0;
+	for (unsigned int core = 0; core <= PERFCTR_CORE_LOW_POWER; core++) {
+		__u32 present;
 
-		if (!span_is(head, pmus[i].name))
+		if (!span_is(head, span_of(pfc_core_pmu_name(core))))
 			continue;
-		if (!cores)
-			return 0;
 		present = pfc_cpu_cores(parser_cpu(parser));
-		if (!(present & cores) || present == cores)
+		if (present == 1 || !(present & 1U << core))
 			return pfc_parse_fail(parser, EOPNOTSUPP,
 					      "CPU type %s has no %s: write cpu/.../ for '%s'",
-					      parser_cpu(parser)->name, pmus[i].name.text,
+					      parser_cpu(parser)->name, pfc_core_pmu_name(core),
 					      parser->text);
-		parser->only_cores = cores;
+		parser->only_cores = 1U << core;
 		return 0;
 	}
 	terms->event_name = head;
 	return pfc_name_resolve(parser, head);
 }
 
-/* A field can only change a select word, so a table's event has to become a raw one first. */
-static int make_raw(const struct parser *parser)
+/* Turns a generic, cache or top-down event into a raw one, whose select word terms can change. */
+static int make_event_raw(const struct parser *parser)
 {
 	struct perfctr_event *event = parser->event;
 	const struct perfctr_code named = event->code[0];
@@ -230,7 +281,8 @@ static int make_raw(const struct parser *parser)
 	return 0;
 }
 
-static __u64 deposit(__u64 word, __u64 field, __u64 value)
+/* Replaces the bits of `field` in `word` with the value. The field need not be contiguous. */
+static __u64 replace_field(__u64 word, __u64 field, __u64 value)
 {
 	word &= ~field;
 	for (; value; value >>= 1, field &= field - 1)
@@ -239,23 +291,24 @@ static __u64 deposit(__u64 word, __u64 field, __u64 value)
 	return word;
 }
 
-/* Where AMD keeps an event number's high bits, Intel has flags that would silently be set. */
+/* Whether event numbers have 12 bits. Intel uses the place of AMD's upper four for flags. */
 static bool has_wide_events(const struct parser *parser)
 {
 	struct core_pmu pmu;
 
 	event_table_typical_pmu(parser_cpu(parser)->tables[PERFCTR_CORE_MAIN], &pmu);
-	return (events_select_mask(&pmu) & AMD_EVENT_HIGH) == AMD_EVENT_HIGH;
+	return (events_select_mask(&pmu) & SELECT_AMD_EVENT_HIGH) == SELECT_AMD_EVENT_HIGH;
 }
 
-static int apply_field(const struct parser *parser, const struct term *term, __u64 value)
+static int apply_term(const struct parser *parser, const struct term *term, __u64 value)
 {
 	struct perfctr_event *event = parser->event;
 	__u64 field = term->field;
 
-	if (term->slot == SLOT_EVENT && (value > 0xff || event->code[0].config & AMD_EVENT_HIGH)) {
+	if (term->setting == SETS_EVENT &&
+	    (value > 0xff || event->code[0].config & SELECT_AMD_EVENT_HIGH)) {
 		if (has_wide_events(parser))
-			field |= AMD_EVENT_HIGH;
+			field |= SELECT_AMD_EVENT_HIGH;
 		else if (value > 0xff)
 			return pfc_parse_fail(parser, ERANGE,
 					      "event in '%s' must be from 0 to 255 on CPU type %s",
@@ -264,27 +317,27 @@ static int apply_field(const struct parser *parser, const struct term *term, __u
 	for_each_core(core, event->cores ?: 1) {
 		struct perfctr_code *code = &event->code[core];
 
-		if (term->slot == SLOT_EXTRA)
+		if (term->setting == SETS_EXTRA)
 			code->extra = value;
 		else
-			code->config = deposit(code->config, field, value);
+			code->config = replace_field(code->config, field, value);
 	}
 	return 0;
 }
 
-static int apply_encoding(const struct parser *parser, const struct terms *terms)
+static int apply_encoding_terms(const struct parser *parser, const struct terms *terms)
 {
 	const struct perfctr_event *event = parser->event;
-	bool is_threshold = terms->term[SLOT_EXTRA] &&
-			    terms->term[SLOT_EXTRA]->least == MIN_LDLAT &&
+	bool is_threshold = terms->term[SETS_EXTRA] &&
+			    terms->term[SETS_EXTRA]->least == MIN_LDLAT &&
 			    is_load_event(event->type, event->code[0].config);
 	int err = 0;
 
-	if (terms->given & SELECT_SLOTS || (terms->term[SLOT_EXTRA] && !is_threshold))
-		err = make_raw(parser);
-	for (unsigned int slot = 0; slot <= SLOT_EXTRA && !err; slot++)
-		if (terms->term[slot])
-			err = apply_field(parser, terms->term[slot], terms->value[slot]);
+	if (terms->given & SELECT_SETTINGS || (terms->term[SETS_EXTRA] && !is_threshold))
+		err = make_event_raw(parser);
+	for (unsigned int setting = 0; setting <= SETS_EXTRA && !err; setting++)
+		if (terms->term[setting])
+			err = apply_term(parser, terms->term[setting], terms->value[setting]);
 	return err;
 }
 
@@ -296,9 +349,10 @@ static int restrict_to_core(const struct parser *parser)
 	if (!parser->only_cores || event->cores)
 		return 0;
 	if (event->type == PERFCTR_TYPE_SOFTWARE)
-		return pfc_parse_fail(parser, EINVAL,
-				      "'%s' is a software event, which belongs to no core type",
-				      parser->text);
+		return pfc_parse_fail(
+			parser, EINVAL,
+			"'%s' is a software event, which belongs to no core type: write cpu/.../",
+			parser->text);
 	event->cores = parser->only_cores;
 	event->code[0] = (struct perfctr_code){};
 	event->code[__builtin_ctz(event->cores)] = code;
@@ -320,7 +374,7 @@ int pfc_terms_parse(struct parser *parser, struct span head, struct span list)
 	if (err)
 		return err;
 
-	if (!terms.event_name.length && !terms.term[SLOT_EVENT] && !terms.term[SLOT_CONFIG])
+	if (!terms.event_name.length && !terms.term[SETS_EVENT] && !terms.term[SETS_CONFIG])
 		return pfc_parse_fail(parser, EINVAL,
 				      "'%s' needs event=, config= or an event's name",
 				      parser->text);
@@ -331,9 +385,9 @@ int pfc_terms_parse(struct parser *parser, struct span head, struct span list)
 	if (err)
 		return err;
 
-	if (terms.term[SLOT_PERIOD]) {
-		event->period = terms.value[SLOT_PERIOD];
-		event->flags |= terms.term[SLOT_PERIOD]->flags;
+	if (terms.term[SETS_PERIOD]) {
+		event->period = terms.value[SETS_PERIOD];
+		event->flags |= terms.term[SETS_PERIOD]->flags;
 	}
-	return apply_encoding(parser, &terms) ?: restrict_to_core(parser);
+	return apply_encoding_terms(parser, &terms) ?: restrict_to_core(parser);
 }

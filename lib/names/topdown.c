@@ -4,9 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "names.h"
+#include "cpu_type.h"
+#include "error.h"
 
-/* The inputs are enum perfctr_topdown, and cycles. */
+/* A formula's inputs are numbered as in enum perfctr_topdown, with cycles after the last. */
 #define INPUT_CYCLES (PERFCTR_TOPDOWN_BACKEND_BOUND + 1)
 #define NR_INPUTS (INPUT_CYCLES + 1)
 
@@ -24,7 +25,10 @@ static const unsigned int formula_inputs[] = {
 	[TOPDOWN_DISPATCH] = ISSUED | RETIRED | FETCH | BACKEND,
 };
 
-/* Each names its inputs from the lowest bit up, as a group, since they must cover the same time. */
+/*
+ * The list of events for each set of inputs, in the order of the inputs' numbers. It is one group,
+ * so that all the counts cover the same time.
+ */
 static const struct recipe {
 	unsigned int inputs;
 	const char *events;
@@ -39,7 +43,7 @@ static const struct recipe {
 	  "{topdown-slots-issued,topdown-slots-retired,topdown-fetch-bubbles,topdown-be-bound}" },
 };
 
-static const struct recipe *table_recipe(const struct event_table *table)
+static const struct recipe *recipe_for_table(const struct event_table *table)
 {
 	const struct topdown_model *model = event_table_topdown(table);
 	unsigned int offered = CYCLES;
@@ -55,14 +59,17 @@ static const struct recipe *table_recipe(const struct event_table *table)
 	return NULL;
 }
 
-/* A hybrid's totals mix its core types, which does no harm if all they count is slots. */
-static const struct recipe *type_recipe(const struct cpu_type *type)
+/*
+ * A hybrid's counts are totals over its core types. So all the types must share a recipe, and it
+ * may not use cycles, since the types have different numbers of slots in a cycle.
+ */
+static const struct recipe *recipe_for_cpu(const struct cpu_type *type)
 {
-	const struct recipe *recipe = table_recipe(type->tables[PERFCTR_CORE_MAIN]);
+	const struct recipe *recipe = recipe_for_table(type->tables[PERFCTR_CORE_MAIN]);
 
 	for_each_core(core, pfc_cpu_cores(type) & ~1U)
 		if (!recipe || recipe->inputs & CYCLES ||
-		    table_recipe(type->tables[core]) != recipe)
+		    recipe_for_table(type->tables[core]) != recipe)
 			return NULL;
 	return recipe;
 }
@@ -70,7 +77,7 @@ static const struct recipe *type_recipe(const struct cpu_type *type)
 const char *perfctr_topdown_events(const char *cpu_type, struct perfctr_error *error)
 {
 	const struct cpu_type *type = pfc_cpu_type(cpu_type, error);
-	const struct recipe *recipe = type ? type_recipe(type) : NULL;
+	const struct recipe *recipe = type ? recipe_for_cpu(type) : NULL;
 
 	if (type && !recipe)
 		pfc_fail(error, EOPNOTSUPP, "CPU type %s has no top-down level 1: %s", type->name,
@@ -80,7 +87,8 @@ const char *perfctr_topdown_events(const char *cpu_type, struct perfctr_error *e
 	return recipe ? recipe->events : NULL;
 }
 
-static struct perfctr_fractions count_slots(const struct topdown_model *model, const double *in)
+static struct perfctr_fractions slots_by_category(const struct topdown_model *model,
+						  const double *in)
 {
 	double retired = in[PERFCTR_TOPDOWN_SLOTS_RETIRED];
 	struct perfctr_fractions slots = {
@@ -106,7 +114,7 @@ int perfctr_topdown_fractions(const char *cpu_type, const __u64 *counts,
 			      struct perfctr_fractions *fractions)
 {
 	const struct cpu_type *type = pfc_cpu_type(cpu_type, NULL);
-	const struct recipe *recipe = type ? type_recipe(type) : NULL;
+	const struct recipe *recipe = type ? recipe_for_cpu(type) : NULL;
 	double inputs[NR_INPUTS] = {}, total;
 	struct perfctr_fractions slots;
 
@@ -116,7 +124,7 @@ int perfctr_topdown_fractions(const char *cpu_type, const __u64 *counts,
 		if (recipe->inputs & 1U << input)
 			inputs[input] = *counts++;
 
-	slots = count_slots(event_table_topdown(type->tables[PERFCTR_CORE_MAIN]), inputs);
+	slots = slots_by_category(event_table_topdown(type->tables[PERFCTR_CORE_MAIN]), inputs);
 	total = slots.retiring + slots.bad_speculation + slots.frontend_bound + slots.backend_bound;
 	if (total == 0)
 		return pfc_fail_errno(ENODATA);

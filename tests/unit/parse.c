@@ -126,7 +126,7 @@ TEST(modifiers_choose_modes_and_precision, "")
 TEST(a_wrong_modifier_is_named, "")
 {
 	assert_rejected("cycles:x", NULL, EINVAL, "unknown modifier 'x' in 'cycles:x'");
-	assert_rejected("r00c0:uG", NULL, EINVAL, "unknown modifier 'uG'");
+	assert_rejected("r00c0:uz", NULL, EINVAL, "unknown modifier 'uz'");
 	assert_rejected("cycles:", NULL, EINVAL, "unknown modifier ''");
 	assert_rejected("cpu/event=1/z", NULL, EINVAL, "unknown modifier 'z'");
 	assert_rejected("{cycles}:z", NULL, EINVAL, "unknown modifier 'z'");
@@ -223,7 +223,7 @@ TEST(a_typo_gets_the_nearest_name_and_its_index, "")
 	assert_rejected("intsructions", NULL, ENOENT, "mean 'instructions'?");
 	assert_rejected("BRANCH_MISS", "generic", ENOENT, "mean 'branch-misses'?");
 	assert_rejected("llc-lod-mises", NULL, ENOENT, "mean 'LLC-load-misses'?");
-	assert_rejected("cpu_cor/cycles/", NULL, ENOENT, "mean 'cpu_core'?");
+	assert_rejected("cpu_cor/cycles/", "alderlake", ENOENT, "mean 'cpu_core'?");
 	assert_rejected("cycles branches", NULL, ENOENT, "put a comma");
 	assert_rejected("xyzzy", NULL, ENOENT, "'perfctr list' shows the names");
 	assert_rejected("uncore_imc/cas_count_read/", NULL, ENOENT, "or PMU 'uncore_imc'");

@@ -78,7 +78,6 @@ struct exception {
 };
 
 static const struct exception entry_exceptions[] = {
-	{ "bonnell", "L1D_CACHE.", "Linux and libpfm4 leave out bit 7 of the unit mask" },
 	{ "ICL", "LLC_REFERENCES", "not listed, but architectural" },
 	{ "rocketlake", "LLC_REFERENCES", "not listed, but architectural" },
 	{ "tigerlake", "LLC_REFERENCES", "not listed, but architectural" },

@@ -72,7 +72,6 @@ static const struct spelling {
 static const struct exception {
 	const char *pmus, *name, *reason;
 } exceptions[] = {
-	{ "nhm wsm wsm_dp", "CORE_STALL_CYCLES", "Intel's has AnyThread, which is never allowed" },
 	{ "nhm", "INST_RETIRED.ANY_P", "Intel's list has unit mask 1, as we do" },
 	{ "nhm", "MISPREDICTED_BRANCH", "not in libpfm4; we go by CPUID, for erratum AAJ80" },
 	{ "wsm wsm_dp", "BPU_CLEARS.ANY", "libpfm4 can't combine EARLY and LATE" },

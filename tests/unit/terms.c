@@ -83,7 +83,7 @@ TEST(wrong_terms_are_explained, "")
 {
 	assert_rejected("cpu/evnt=1/", NULL, EINVAL, "unknown term 'evnt': did you mean 'event'?");
 	assert_rejected("cpu/event=1,invv/", NULL, EINVAL, "did you mean 'inv'?");
-	assert_rejected("cycles/call-graph=fp/", NULL, EINVAL, "unknown term 'call-graph'");
+	assert_rejected("cycles/colour=red/", NULL, EINVAL, "unknown term 'colour'");
 	assert_rejected("cpu/event=c0/", NULL, EINVAL, "after 0x");
 	assert_rejected("cpu/event/", NULL, EINVAL, "needs a 64-bit number");
 	assert_rejected("cpu/event=-1/", NULL, EINVAL, "needs a 64-bit number");

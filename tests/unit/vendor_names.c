@@ -53,6 +53,74 @@ TEST(libpfms_own_syntax_works, "")
 	assert_rejected("UOPS_ISSUED:ANY:u=0", "skylake", EINVAL, "libpfm4 can't encode");
 }
 
+TEST(a_name_that_libpfm_encodes_wrongly_counts_what_the_vendor_says, "")
+{
+	need_libpfm();
+	assert_alike("TOPDOWN.BACKEND_BOUND_SLOTS", "r02a4", "icelake-server");
+	assert_alike("MOVE_ELIMINATION.INT_ELIMINATED", "r0158", "ivybridge");
+	assert_alike("MOVE_ELIMINATION.INT_NOT_ELIMINATED", "r0458", "ivybridge");
+	assert_alike("uops_retired.ms", "cpu/event=0xc2,umask=4,frontend=8/", "sapphirerapids");
+	assert_alike("int_misc.unknown_branch_cycles", "cpu/event=0xad,umask=0x40,frontend=7/",
+		     "sapphirerapids");
+	assert_alike("arith.idiv_active", "cpu/event=0xb0,umask=8,cmask=1/", "sapphirerapids");
+	assert_alike("L3_LAT_CACHE.MISS", "r412e", "sandybridge");
+}
+
+TEST(a_correction_holds_for_every_spelling_and_keeps_the_attributes, "")
+{
+	need_libpfm();
+	assert_alike("icl::topdown:backend_bound_slots:u", "r02a4:u", "tigerlake");
+	assert_alike("TOPDOWN:k:BACKEND_BOUND_SLOTS:c=2:i", "r28002a4:k", "icelake");
+	assert_alike("MEM_LOAD_MISC_RETIRED", "r04d4", "icelake");
+	assert_alike("ARITH:IDIV_ACTIVE:c=0", "r08b0", "sapphirerapids");
+	assert_alike("ARITH:IDIV_ACTIVE:i", "r18008b0", "sapphirerapids");
+	assert_alike("OCR.DEMAND_DATA_RD_L3_MISS", "OCR.DEMAND_DATA_RD.L3_MISS", "tremont");
+	/* Our own table has this name, but only libpfm4 reads attributes. */
+	assert_alike("TOPDOWN.BAD_SPEC_SLOTS:c=1", "r10004a4", "sapphirerapids");
+}
+
+TEST(a_wrong_name_that_cannot_be_corrected_is_refused, "")
+{
+	static const char *const names[][2] = {
+		{ "BUS_TRANS_BRD.ALL_AGENTS.SELF", "bonnell" },
+		{ "TOPDOWN:0x2", "icelake" },
+		{ "OFFCORE_RESPONSE_0.ANY_DATA.LOCAL_DRAM", "nehalem" },
+		{ "OFFCORE_RESPONSE_0.ANY_RFO.L2_HIT", "goldmont" },
+		{ "BUS_TRANS_ANY.PREFETCH", "bonnell" },
+	};
+
+	need_libpfm();
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_rejected(names[i][0], names[i][1], EOPNOTSUPP, "as cpu/event=N,umask=N/");
+	assert_alike("MOVE_ELIMINATION:0x1", "r0158", "ivybridge");
+}
+
+/* tests/vendor-lists-check runs this with a libpfm4 that is newer than our build's headers. */
+TEST(the_cpus_of_a_newer_libpfm_are_seen, "")
+{
+	need_libpfm();
+#ifdef HAVE_LIBPFM
+	parse_one("ARITH.DIVIDER_ACTIVE", "skylake");
+	if (pfm_find_event("adl_glc::ARITH:DIV_ACTIVE") < 0)
+		skip("this libpfm4 has no Alder Lake");
+	ck_assert_uint_eq(parse_one("cpu_core/ARITH.DIV_ACTIVE/", "alderlake").code[0].config,
+			  0x10009b0);
+	assert_alike("RETIRED_NEAR_RETURNS", "r00c8", "zen5");
+	assert_rejected("L2_PREFETCH_MISS_L3.LOCAL_CCX", "zen5", EOPNOTSUPP, "disagree");
+#endif
+}
+
+TEST(a_pmu_that_libpfm_is_told_to_find_lends_no_names_to_this_machine, "")
+{
+	const char *type = perfctr_find_cpu_type(NULL, NULL);
+
+	need_libpfm();
+	if (!strcmp(type, "core2"))
+		skip("this machine is a Core 2");
+	setenv("LIBPFM_FORCE_PMU", "core", 1);
+	assert_rejected("RS_UOPS_DISPATCHED_NONE", NULL, ENOENT, "unknown event");
+}
+
 TEST(only_the_core_pmus_events_come_from_libpfm, "")
 {
 	need_libpfm();

@@ -76,7 +76,7 @@ static const struct event_entry fam12h_entries[] = {
 	{},
 };
 
-/* Family 10h's core, without its L3. */
+/* Family 12h has family 10h's core but no L3, so here the last level is still the L2. */
 const struct event_table events_fam12h = {
 	.name = "fam12h",
 	.parent = &events_k8,

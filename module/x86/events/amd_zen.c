@@ -11,7 +11,7 @@ static const struct event_entry common_entries[] = {
 static const struct event_rule rules[] = {
 	/* Retired FLOPs can add more in a cycle than one counter takes. */
 	{ EVENT(0x003), .counters = 0x5555, .flags = HW_PAIR },
-	/* The merge event, which would join its counter to somebody else's. */
+	/* The merge event is refused: it would join its counter to one that another set uses. */
 	{ EVENT(0xfff) },
 	{},
 };
@@ -100,7 +100,7 @@ const struct event_table events_zen4 = {
 	.topdown = &topdown,
 };
 
-/* The unit mask for a change to exclusive is gone. */
+/* Zen 5 lacks the unit mask CHANGE_TO_X. */
 static const struct event_entry zen5_entries[] = {
 	ENTRY(CACHE(L1D, READ, MISS), SEL(0x60, 0xe0),
 	      "REQUESTS_TO_L2_GROUP1.RD_BLK_L.RD_BLK_X.LS_RD_BLK_C_S"),

@@ -7,7 +7,10 @@
 
 #define ALL_SLOTS ((1ULL << NR_SLOTS) - 1)
 
-/* AMD's CPUID can offer 15 counters. This bounds the search to 70 choices of 4 pairs from 8. */
+/*
+ * The slots where a pair may begin. AMD's CPUID can offer up to 15 counters, so there are 8 of them,
+ * and place_counters() tries at most 70 choices (4 pairs out of 8).
+ */
 #define PAIR_SLOTS 0x5555ULL
 
 struct matching {
@@ -15,10 +18,10 @@ struct matching {
 	struct hw_place *places;
 	__u64 for_pairs, for_singles;
 	__u64 taken;
-	__u8 owner[NR_SLOTS]; /* of each taken slot */
+	__u8 owner[NR_SLOTS]; /* the event that has each taken slot */
 };
 
-/* Fixed counters come first, and the low ones, which the choosiest events need, come last. */
+/* The highest slot: fixed counters are used first, and the low ones, which some events need, last. */
 static unsigned int best_slot(__u64 slots)
 {
 	return 63 - __builtin_clzll(slots);
@@ -31,8 +34,8 @@ static __u64 usable_slots(const struct matching *m, unsigned int event)
 	return hw->slots & (hw->flags & HW_PAIR ? m->for_pairs : m->for_singles);
 }
 
-/* Searches for a chain of moves that ends on a free slot. */
-static bool add_event(struct matching *m, unsigned int added)
+/* Finds a slot for one more event, moving others to make room: a search for an augmenting path. */
+static bool match_event(struct matching *m, unsigned int added)
 {
 	__u8 wanted_by[NR_SLOTS];
 	unsigned int event = added, slot;
@@ -73,7 +76,7 @@ static unsigned int count_bits(__u64 bits)
 	return count;
 }
 
-/* Once it is settled which counters go to pairs, what remains is a plain matching. */
+/* Tries each way to set pairs of counters aside for HW_PAIR events, and matches the events to it. */
 static bool place_counters(const struct hw_event *events, unsigned int nr, __u64 free,
 			   struct hw_place *places)
 {
@@ -90,7 +93,7 @@ static bool place_counters(const struct hw_event *events, unsigned int nr, __u64
 			m.for_pairs = chosen;
 			m.for_singles = free & ~(chosen | chosen << 1);
 			m.taken = 0;
-			for (i = 0; i < nr && add_event(&m, i); i++)
+			for (i = 0; i < nr && match_event(&m, i); i++)
 				;
 			if (i == nr)
 				return true;
@@ -135,18 +138,20 @@ static bool place_extras(const struct hw_event *events, unsigned int nr, struct 
 	return false;
 }
 
-static enum perfctr_reason place(const struct core_pmu *pmu, const struct hw_event *events,
-				 unsigned int nr, struct hw_usage *usage, struct hw_place *places)
+static enum perfctr_reason place_events(const struct core_pmu *pmu, const struct hw_event *events,
+					unsigned int nr, struct hw_usage *usage,
+					struct hw_place *places)
 {
 	if (!place_counters(events, nr, pmu->slots & ~usage->slots & ALL_SLOTS, places))
 		return PERFCTR_NO_COUNTER;
 	return place_extras(events, nr, usage) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
 }
 
-/* Whatever fits still fits without its last event, so the first misfit is found by bisection. */
-static enum perfctr_reason explain(const struct core_pmu *pmu, const struct hw_event *events,
-				   unsigned int nr, const struct hw_usage *usage,
-				   struct hw_place *places, unsigned int *failed)
+/* A list that fits still fits without its last event, so bisection finds the first that doesn't. */
+static enum perfctr_reason find_first_misfit(const struct core_pmu *pmu,
+					     const struct hw_event *events, unsigned int nr,
+					     const struct hw_usage *usage, struct hw_place *places,
+					     unsigned int *failed)
 {
 	unsigned int fitting = 0;
 	struct hw_usage trial;
@@ -155,14 +160,14 @@ static enum perfctr_reason explain(const struct core_pmu *pmu, const struct hw_e
 		unsigned int middle = (fitting + nr) / 2;
 
 		trial = *usage;
-		if (place(pmu, events, middle, &trial, places))
+		if (place_events(pmu, events, middle, &trial, places))
 			nr = middle;
 		else
 			fitting = middle;
 	}
 	*failed = fitting;
 	trial = *usage;
-	return place(pmu, events, nr, &trial, places);
+	return place_events(pmu, events, nr, &trial, places);
 }
 
 enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_event *events,
@@ -172,8 +177,8 @@ enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_ev
 	struct hw_usage grown = *usage;
 	unsigned int i;
 
-	if (place(pmu, events, nr, &grown, places))
-		return explain(pmu, events, nr, usage, places, failed);
+	if (place_events(pmu, events, nr, &grown, places))
+		return find_first_misfit(pmu, events, nr, usage, places, failed);
 
 	for (i = 0; i < nr; i++) {
 		int reg = reg_holding(&grown, &events[i]);

@@ -66,14 +66,6 @@ const struct extra_rule *event_table_extra_rule(const struct event_table *table,
 	return NULL;
 }
 
-int event_table_extra_reg(const struct event_table *table, __u64 select, __u64 *mask)
-{
-	const struct extra_rule *rule = event_table_extra_rule(table, select);
-
-	*mask = rule ? rule->mask : 0;
-	return rule ? (int)rule->reg : -1;
-}
-
 __u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg)
 {
 	const struct extra_rule *rule;

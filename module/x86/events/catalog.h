@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later */
 /*
- * Reading the tables with no module and for any CPU. To list a table, take its typical PMU (or the
- * real one's figures), and ask events_resolve() for each event's encoding and counters and
- * event_table_vendor_name() for its name.
+ * What the library needs besides events.h, to read the tables of any CPU without the module. To list
+ * a table, take its typical PMU or the real one's figures. events_resolve() then gives each event's
+ * encoding and counters, and event_table_vendor_name() its name.
  */
 #ifndef PERFCTR_CATALOG_H
 #define PERFCTR_CATALOG_H
@@ -21,20 +21,18 @@ void event_table_typical_pmu(const struct event_table *table, struct core_pmu *p
 
 /*
  * The vendor's name for a generic, cache, memory or top-down event, or NULL if the model lacks it.
- * Unit masks and offcore bits follow the event's name, each after a dot.
+ * Unit masks and offcore bits follow the event's name, each after a dot. An encoding that the vendor
+ * has no name for is given in libpfm4's notation, with the unit mask as a number.
  */
 const char *event_table_vendor_name(const struct event_table *table, __u32 type, __u64 config);
 
 /* The bits that a raw select word may have. */
 __u64 events_select_mask(const struct core_pmu *pmu);
 
-/* The second MSR that a select word reads, or -1, and the bits that its value may have. */
-int event_table_extra_reg(const struct event_table *table, __u64 select, __u64 *mask);
-
 /*
  * How top-down level 1 follows from the PERFCTR_TOPDOWN_* events. Where a formula has cycles,
- * slots = width * cycles. An event that the formula names and the model lacks is 0, except that
- * SLOTS_ISSUED is then SLOTS_RETIRED.
+ * slots = width * cycles. If the model lacks an event that its formula names, the event counts as 0;
+ * but a missing SLOTS_ISSUED counts as SLOTS_RETIRED.
  */
 enum topdown_formula {
 	/*

@@ -13,7 +13,7 @@ struct listed_type {
 	struct cpu_type type;
 	enum cpu_vendor vendor;
 	__u16 first_family, last_family;
-	struct model_range models[8];				/* up to one that ends at 0 */
+	struct model_range models[8]; /* a range whose `last` is 0 ends them */
 	bool (*applies)(const struct cpu_signature *signature); /* a further test, or NULL */
 };
 
@@ -115,7 +115,8 @@ static const struct listed_type types[] = {
 };
 /* clang-format on */
 
-static bool matches(const struct listed_type *listed, const struct cpu_signature *signature)
+static bool signature_matches(const struct listed_type *listed,
+			      const struct cpu_signature *signature)
 {
 	unsigned int i;
 
@@ -141,7 +142,7 @@ const struct cpu_type *cpu_type_find(const struct cpu_signature *signature)
 	unsigned int i;
 
 	for (i = 0; i < LENGTH(types); i++)
-		if (matches(&types[i], signature))
+		if (signature_matches(&types[i], signature))
 			return &types[i].type;
 	return cpu_type_generic();
 }

@@ -70,7 +70,7 @@
 	[0xe] = LVL_HIT | LVL_IO | NUM_NA | SNOOP_NONE,				\
 	[0xf] = LVL_HIT | LVL_UNCACHED | NUM_NA | SNOOP_NONE
 
-/* Memory by where it is and whether the line was shared. */
+/* The codes for memory, on cores that report whether it is local and whether the line was shared. */
 #define MEMORY_BY_SHARING							\
 	[0x9] = IN_REMOTE_L3 | SNOOP_HITM,					\
 	[0xa] = IN_RAM | SNOOP_HIT,						\

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later */
 /*
- * What the event tables offer the module and the library. Everything in this directory is const
+ * The event tables, as the module uses them. Everything in this directory is const
  * data or a pure function of its arguments, and compiles in the kernel and in user space.
  */
 #ifndef PERFCTR_EVENTS_H
@@ -14,7 +14,10 @@
 #endif
 #include <perfctr_abi.h>
 
-/* A slot is a counter's bit in Intel's global control: general from 0, fixed from 32. */
+/*
+ * A slot is the number of a counter, the same as its bit in Intel's global control: the general
+ * counters are 0 and up, and the fixed ones 32 and up.
+ */
 #define SLOT_FIXED 32
 #define NR_SLOTS 48
 
@@ -28,7 +31,7 @@ enum cpu_vendor {
 struct cpu_signature {
 	enum cpu_vendor vendor;
 	unsigned int family, model, stepping; /* with the extended fields added in */
-	bool hybrid; /* CPUID.7:EDX[15]; it matters for an unlisted model alone */
+	bool hybrid; /* CPUID.7:EDX[15]; only an unlisted model is judged by it */
 };
 
 /* The second MSRs that an event may need. */
@@ -62,8 +65,8 @@ struct core_pmu {
 #define SELECT_HAS_UMASK2 (1U << 0)
 #define SELECT_HAS_EQUAL (1U << 1)
 
-#define HW_PAIR (1U << 0) /* takes an even counter and, for AMD's merge event, the next one */
-#define HW_PEBS (1U << 1) /* on a general counter, always */
+#define HW_PAIR (1U << 0) /* needs an even counter, and the next one for AMD's merge event */
+#define HW_PEBS (1U << 1) /* sampled with PEBS, always on a general counter */
 #define HW_LOAD_LATENCY (1U << 2)     /* its records give a load's address, latency and source */
 #define HW_STORE (1U << 3)	      /* its records give a store's address and status */
 #define HW_NEEDS_AUX (1U << 4)	      /* events_auxiliary() must run beside it */
@@ -74,24 +77,25 @@ struct core_pmu {
 /* An event as one core type counts it. */
 struct hw_event {
 	__u64 select; /* without the mode, interrupt and enable bits */
-	__u64 slots;  /* that can count it */
-	__u64 extra;
+	__u64 slots;  /* a bit for each slot that can count it */
+	__u64 extra;  /* the value for its second MSR */
 	__u32 min_period;
-	__u8 least_distance; /* from any value that its counter is given to the overflow */
+	__u8 least_distance; /* the fewest events between a write to its counter and the overflow */
 	__u8 extra_regs;     /* bit per enum extra_reg: any one of these must hold `extra` */
 	__u8 flags;
 };
 
-/* Hardware that is spoken for. Events with equal values may share an extra register. */
+/* The counters and second MSRs in use. Events that need the same value may share an MSR. */
 struct hw_usage {
 	__u64 slots;
 	__u64 extra[NR_EXTRA];
-	__u8 extra_used;
-	__u8 extra_blocked; /* holds different values for different holders: of no use */
+	__u8 extra_used;    /* a bit for each enum extra_reg */
+	__u8 extra_blocked; /* likewise: its users need different values, so nobody can share it */
 };
 
+/* Where events_assign() has put an event. */
 struct hw_place {
-	__u64 select; /* adjusted to the extra register that it got */
+	__u64 select; /* changed, if need be, to read the offcore MSR that the event got */
 	__u8 slot;
 	__s8 extra_reg; /* or -1 */
 };
@@ -102,12 +106,15 @@ const struct cpu_type *cpu_type_find(const struct cpu_signature *signature);
 /* The type for a CPU with no PMU. */
 const struct cpu_type *cpu_type_generic(void);
 
-/* Which of type->tables serves a hybrid's CPU, from EAX of its CPUID leaf 0x1a. Never a NULL one. */
+/* The index in type->tables for a CPU, from EAX of its CPUID leaf 0x1a. That table always exists. */
 enum perfctr_core_type cpu_type_core(const struct cpu_type *type, __u32 leaf_1a);
 
 const char *event_table_name(const struct event_table *table);
 
-/* Bit per enum extra_reg: those that the model has, that SMT siblings share, that cores share. */
+/*
+ * Masks with a bit for each enum extra_reg: the second MSRs that the model has, those that SMT
+ * siblings share, and those that neighbouring cores share.
+ */
 unsigned int event_table_extra_regs(const struct event_table *table);
 unsigned int event_table_shared_regs(const struct event_table *table);
 unsigned int event_table_core_shared_regs(const struct event_table *table);
@@ -120,12 +127,14 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 				   const struct perfctr_code *code, bool precise,
 				   struct hw_event *hw);
 
+/* The event that must run beside one with HW_NEEDS_AUX. */
 void events_auxiliary(const struct core_pmu *pmu, struct hw_event *hw);
 
 /*
- * Places events around what `usage` holds, whenever that is possible, and adds them to it. Fixed
- * counters are preferred. On failure `usage` is untouched, and *failed is the first event that
- * doesn't fit with those before it. Quick for any input, with a small stack: the kernel calls it.
+ * Gives each event a counter and a second MSR that `usage` leaves free, and adds them to `usage`. It
+ * finds an assignment if there is one, and prefers fixed counters. On failure `usage` is unchanged,
+ * and *failed is the first event that doesn't fit with those before it. The kernel calls this, so it
+ * is quick for any input and needs little stack.
  */
 enum perfctr_reason events_assign(const struct core_pmu *pmu, const struct hw_event *events,
 				  unsigned int nr, struct hw_usage *usage, struct hw_place *places,

@@ -37,7 +37,7 @@ extern const struct fixed_event events_fixed_with_tsc[];
 
 extern const struct topdown_model events_topdown_shares;
 
-/* Precise cycles by way of INST_RETIRED, and precise branches: Nehalem, Westmere and Skylake. */
+/* How Nehalem, Westmere and Skylake sample cycles (through INST_RETIRED) and branches precisely. */
 extern const struct precise_alias events_precise_aliases[];
 
 #endif

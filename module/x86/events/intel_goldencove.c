@@ -109,7 +109,7 @@ static const struct extra_rule redwoodcove_extras[] = {
 	{},
 };
 
-/* Load latency needs no auxiliary event any more. */
+/* From Redwood Cove on, load latency needs no auxiliary event. */
 static const struct event_rule redwoodcove_precise[] = {
 	{ EVENTS(0x2a, 0x2b), .counters = 0x1 }, /* OCR */
 	{ EVENT(0xc0), .counters = ~0x1U },	 /* INST_RETIRED */

@@ -48,7 +48,7 @@ static const struct event_entry sandybridge_entries[] = {
 	{},
 };
 
-/* With SMT these add to the sibling's counter of the same number. */
+/* With SMT, these events also add to the sibling thread's counter of the same number. */
 #define LEAKS_TO_SIBLING .corrupts_sibling = true, .counters = 0xf, EVENTS(0xd0, 0xd3)
 
 /* CYCLE_ACTIVITY with the unit mask bit for pending L1D misses, which moved after Sandy Bridge. */
@@ -57,7 +57,7 @@ static const struct event_entry sandybridge_entries[] = {
 /* Errata HSW11 and BDM11: a shorter period gives overflows that shouldn't be there. */
 #define LONG_PREC_DIST .min_period = 128, .counters = 0x2, UMASK(0xc0, 0x01)
 
-/* What all four generations confine to the lower counters, or to one. */
+/* The events that all four generations can count only on counters 0 to 3, or on one counter. */
 static const struct event_rule common_rules[] = {
 	{ UMASK(0x0e, 0x01), .counters = 0xf },	 /* UOPS_ISSUED.ANY */
 	{ UMASK(0x3c, 0x02), .counters = 0xf },	 /* ONE_THREAD_ACTIVE */

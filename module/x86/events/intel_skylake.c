@@ -104,7 +104,7 @@ const struct event_table events_skylake_server = {
 
 #define OCR(what, value, name) ENTRY_EXTRA(what, SEL(0xb7, 0x01), value, "OCR." name)
 
-/* The response bits are no longer Skylake's, and only the combinations that Intel lists hold. */
+/* Ice Lake's offcore response bits differ from Skylake's. Only the values that Intel lists work. */
 static const struct event_entry icelake_entries[] = {
 	OCR(CACHE(LL, READ, ACCESS), 0x10001, "DEMAND_DATA_RD.ANY_RESPONSE"),
 	OCR(CACHE(LL, READ, MISS), 0x3fffc00001, "DEMAND_DATA_RD.L3_MISS"),

@@ -35,8 +35,8 @@ static bool config_is_defined(__u32 type, __u64 config)
 	}
 }
 
-static enum perfctr_reason encode(const struct core_pmu *pmu, __u32 type,
-				  const struct perfctr_code *code, struct hw_event *hw)
+static enum perfctr_reason encode_event(const struct core_pmu *pmu, __u32 type,
+					const struct perfctr_code *code, struct hw_event *hw)
 {
 	bool has_threshold = type == PERFCTR_TYPE_MEMORY && code->config == PERFCTR_MEM_LOADS;
 	const struct event_entry *entry;
@@ -55,7 +55,7 @@ static enum perfctr_reason encode(const struct core_pmu *pmu, __u32 type,
 		return PERFCTR_UNSUPPORTED_EVENT;
 	hw->select = entry->select;
 	hw->extra = has_threshold ? code->extra : entry->extra;
-	/* CPUID's list of events speaks for the general counters; it has another of fixed ones. */
+	/* If CPUID says that the general counters lack the event, a fixed one may still have it. */
 	if (entry->arch_event & ~pmu->arch_events)
 		hw->slots &= ~GENERAL_SLOTS;
 	return PERFCTR_OK;
@@ -86,7 +86,10 @@ static void apply_rule(const struct event_rule *rule, struct hw_event *hw)
 		hw->least_distance = rule->min_period;
 }
 
-/* Intel's lists make one exception for the older cores: cycles, counted by what retires in them. */
+/*
+ * On older cores PEBS doesn't work with edge, invert or a counter mask. Intel's lists make one
+ * exception: INST_RETIRED and UOPS_RETIRED, which count cycles precisely that way.
+ */
 static bool modifiers_are_valid(const struct pebs_model *pebs, const struct hw_event *hw)
 {
 	__u64 event = hw->select & SEL_EVENT;
@@ -192,7 +195,7 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 	if (precise && !pmu->pebs_format)
 		return PERFCTR_NO_PEBS;
 
-	reason = encode(pmu, type, code, hw);
+	reason = encode_event(pmu, type, code, hw);
 	if (!reason)
 		reason = choose_extra_regs(pmu->table, hw);
 	if (!reason && precise)
@@ -204,7 +207,7 @@ void events_auxiliary(const struct core_pmu *pmu, struct hw_event *hw)
 {
 	struct perfctr_code code = { .config = INHERITED(pmu->table, auxiliary) };
 
-	/* With no slots, the assignment refuses it. */
+	/* If the PMU can't count it, it gets no slots, and events_assign() then refuses it. */
 	if (events_resolve(pmu, PERFCTR_TYPE_RAW, &code, false, hw))
 		*hw = (struct hw_event){ .select = code.config };
 }

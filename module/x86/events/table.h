@@ -49,15 +49,15 @@ struct event_entry {
 #define LACKS(what) { .key = (what) }
 /* clang-format on */
 
-/* Applies to select words whose masked bits lie from first to last. The first match decides. */
+/* A rule applies if first <= (select & mask) <= last. Only the first such rule of a list is used. */
 struct event_rule {
 	__u64 mask, first, last;
-	__u32 counters;	 /* the general ones; 0 refuses the event */
-	__u8 min_period; /* an erratum's, so it is the least distance too */
+	__u32 counters;	 /* the general counters that can count it; 0 refuses the event */
+	__u8 min_period; /* from an erratum; it also raises hw_event.least_distance */
 	__u8 flags;	 /* HW_* */
 	bool corrupts_sibling;
 	bool single_umask;	       /* applies only with at most one unit mask bit */
-	const struct event_rule *more; /* in the last element: the list goes on there */
+	const struct event_rule *more; /* in a list's last element: another list to continue with */
 };
 
 #define ANY_COUNTER 0xffffffffU
@@ -67,7 +67,7 @@ struct event_rule {
 #define EVENT(event) EVENTS(event, event)
 #define UMASK(event, umask) MATCH(SEL_EVENT | SEL_UMASK, SEL(event, umask), SEL(event, umask))
 
-/* A select word that a fixed counter counts as well. */
+/* A select word whose event a fixed counter can also count. */
 struct fixed_event {
 	__u64 select;
 	__u8 counter;
@@ -76,18 +76,19 @@ struct fixed_event {
 struct extra_rule {
 	__u64 select; /* the event and unit mask that read the register */
 	enum extra_reg reg;
-	__u64 mask;
+	__u64 mask; /* the bits that the register's value may have */
 };
 
-/* An event that PEBS doesn't cover, and one that it does and that counts the same. */
+/* PEBS doesn't cover `select`, but it covers `precise`, which counts the same thing. */
 struct precise_alias {
 	__u64 select, precise;
 };
 
 struct pebs_model {
-	const struct event_rule *events; /* those that PEBS covers, on top of the usual rules */
+	const struct event_rule
+		*events; /* the events that PEBS covers; the table's rules apply too */
 	const struct precise_alias *aliases;
-	bool takes_modifiers; /* edge, invert and counter mask */
+	bool takes_modifiers; /* PEBS works with edge, invert and a counter mask */
 };
 
 enum store_format {
@@ -102,8 +103,8 @@ struct source_format {
 	__u8 nr_sources;
 	__u8 code_mask;
 	__u16 tlb_miss, locked, data_blocked, address_blocked;
-	bool stores_block;  /* a store's record has those two bits too */
-	bool split_latency; /* the instruction's is in bits 0 to 15, the cache's in 32 to 47 */
+	bool stores_block;  /* a store's record has the two *_blocked bits too */
+	bool split_latency; /* bits 0 to 15 are the instruction's latency, 32 to 47 the cache's */
 	enum store_format store;
 };
 
@@ -115,7 +116,10 @@ struct typical_pmu {
 #define TYPICAL(nr_general, fixed, version, pebs_format) \
 	(&(const struct typical_pmu){ (1U << (nr_general)) - 1, (fixed), (version), (pebs_format) })
 
-/* The entries add to the parent's. Any other field replaces the parent's, unless it is zero. */
+/*
+ * A table inherits from its parent. Its entries add to the parent's and override them. Any other
+ * field replaces the parent's, unless it is zero; read those with INHERITED().
+ */
 struct event_table {
 	const char *name;
 	const struct event_table *parent;
@@ -150,7 +154,7 @@ const struct event_entry *event_table_entry(const struct event_table *table, __u
 /* NULL if the event reads no second MSR. */
 const struct extra_rule *event_table_extra_rule(const struct event_table *table, __u64 select);
 
-/* The select word of the same offcore event that reads this register instead. */
+/* Changes an offcore event's select word so that it reads `reg`. Other events stay as they are. */
 __u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg);
 
 #endif

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
+#include "resolve.h"
+#include "symbols.h"
+#include "vendor.h"
 
 struct listing {
 	const struct cpu_type *type;
@@ -50,8 +52,8 @@ static void use_real_counters(struct listing *listing)
 	}
 }
 
-static int describe(const struct listing *listing, const struct perfctr_event *event,
-		    struct perfctr_entry *entry)
+static int describe_event(const struct listing *listing, const struct perfctr_event *event,
+			  struct perfctr_entry *entry)
 {
 	struct perfctr_encoding encodings[PERFCTR_MAX_CORE_TYPES];
 	__u32 cores = listing->cores & (event->cores ?: ~0U);
@@ -95,7 +97,7 @@ static int describe_symbol(const struct symbol *symbol, void *listing)
 		perfctr_memory_name(symbol->code.config, 0, full_name, sizeof(full_name));
 		entry.alias = full_name;
 	}
-	return describe(listing, &event, &entry);
+	return describe_event(listing, &event, &entry);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -103,8 +105,8 @@ static int compare_names(const void *a, const void *b)
 	return strcasecmp(a, b);
 }
 
-/* 1 the first time that it is given a name, then 0; or -ENOMEM. */
-static int is_new(struct listing *listing, const char *name)
+/* Returns 1 if the name is new, 0 if it was remembered before, or -ENOMEM. */
+static int remember_name(struct listing *listing, const char *name)
 {
 	char *copy;
 
@@ -117,7 +119,7 @@ static int is_new(struct listing *listing, const char *name)
 	return pfc_fail(listing->error, ENOMEM, "no memory for the list of events");
 }
 
-/* It goes through the parser, so that the listing shows what the name will really give. */
+/* The name goes through the parser, so that the listing shows what it would really count. */
 static int describe_vendor_event(const struct symbol *symbol, void *context)
 {
 	struct listing *listing = context;
@@ -126,15 +128,17 @@ static int describe_vendor_event(const struct symbol *symbol, void *context)
 				 .text = symbol->name,
 				 .event = &event };
 	struct perfctr_entry entry = { .name = symbol->name, .description = symbol->description };
-	int fresh = is_new(listing, symbol->name);
+	int fresh = remember_name(listing, symbol->name);
 
 	if (fresh <= 0)
 		return fresh;
-	/* Some events need a unit mask, some unit masks need another, and perf's ITLB comes first. */
-	if (pfc_name_resolve(&parser, (struct span){ symbol->name, strlen(symbol->name) }) ||
-	    event.type != PERFCTR_TYPE_RAW)
+	/*
+	 * Left out are names that the parser refuses, such as an event that needs a unit mask, and
+	 * names that it takes for one of perf's, such as ITLB.
+	 */
+	if (pfc_name_resolve(&parser, span_of(symbol->name)) || event.type != PERFCTR_TYPE_RAW)
 		return 0;
-	return describe(listing, &event, &entry);
+	return describe_event(listing, &event, &entry);
 }
 
 static int describe_all(struct listing *listing)
@@ -158,7 +162,7 @@ static int describe_list(const struct listing *listing, const char *text, const 
 	for (unsigned int i = 0; i < events->nr && !stop; i++) {
 		struct perfctr_entry entry = { .name = events->name[i], .description = "" };
 
-		stop = describe(listing, &events->event[i], &entry);
+		stop = describe_event(listing, &events->event[i], &entry);
 	}
 	perfctr_events_free(events);
 	return stop;

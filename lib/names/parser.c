@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 
-#include "names.h"
+#include "parser.h"
 
 int pfc_parse_fail(const struct parser *parser, int code, const char *format, ...)
 {

@@ -6,14 +6,18 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "names.h"
+#include "modifiers.h"
+#include "resolve.h"
+#include "symbols.h"
+#include "terms.h"
 
-#define SUFFIX_ROOM sizeof(":ukp")
+#define MAX_LIST_TEXT 32767
+#define SUFFIX_ROOM sizeof(":ukp") /* after each text, for modifiers that are added later */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* What an event's texts need to take the modifiers of its group, or an implied one. */
+/* What finish_event() must know to append modifiers to an event's spec and name. */
 struct pending {
-	bool spec_is_open; /* it ends in a modifier or '/', so another needs no ':' */
+	bool spec_needs_colon; /* false if the spec ends in a modifier or '/' */
 	bool has_own_name;
 	unsigned short spec_length;
 };
@@ -22,7 +26,7 @@ struct list_parser {
 	struct parser parser;
 	unsigned int flags, capacity;
 	const char *in, *end;
-	char *out; /* the free part of the text that follows the arrays */
+	char *out; /* where the next spec or name goes, in the block that holds `events` */
 	struct perfctr_events *events;
 	struct pending pending[PERFCTR_MAX_EVENTS];
 };
@@ -71,7 +75,7 @@ static int fail_too_long(const struct parser *parser, const char *text)
 			      text, MAX_EVENT_TEXT);
 }
 
-/* Copies the next item without its stray blanks, noting its punctuation. */
+/* Copies the next item to list->out without stray blanks, and notes its slashes and colons. */
 static int copy_item(struct list_parser *list, struct item *item)
 {
 	const char *in = list->in;
@@ -140,7 +144,7 @@ static int parse_event(struct parser *parser, const struct item *item, __u32 *mo
 	return err ?: pfc_terms_parse(parser, name, terms);
 }
 
-/* Stores the name to show, where that isn't the event's own text. */
+/* Returns the name to show: a name= term, a memory event's full name, or else the spec itself. */
 static char *store_name(struct list_parser *list, char *spec)
 {
 	const struct perfctr_event *event = list->parser.event;
@@ -153,7 +157,7 @@ static char *store_name(struct list_parser *list, char *spec)
 	} else if (event->type == PERFCTR_TYPE_MEMORY && !event->cores && !event->period) {
 		perfctr_memory_name(event->code[0].config, event->code[0].extra, name,
 				    PERFCTR_MEMORY_NAME_SIZE);
-		pfc_modifiers_append(name + strlen(name), true, event->flags & BOTH_MODES);
+		pfc_modifiers_append(name + strlen(name), false, event->flags & BOTH_MODES);
 		list->out += PERFCTR_MEMORY_NAME_SIZE + SUFFIX_ROOM;
 	} else {
 		return spec;
@@ -189,7 +193,7 @@ static int parse_item(struct list_parser *list)
 
 	parser->event->flags |= modifiers;
 	list->pending[index] = (struct pending){
-		.spec_is_open = modifiers || item.slash[0],
+		.spec_needs_colon = !modifiers && !item.slash[0],
 		.has_own_name = parser->own_name.length,
 		.spec_length = item.all.length,
 	};
@@ -199,7 +203,7 @@ static int parse_item(struct list_parser *list)
 	return 0;
 }
 
-/* These count the same whoever asks, so they stay as they are for a caller with no privilege. */
+/* These events need no privilege in any mode, so PERFCTR_PARSE_USER_ONLY leaves them alone. */
 static bool ignores_modes(const struct perfctr_event *event)
 {
 	__u64 config = event->code[0].config;
@@ -209,7 +213,7 @@ static bool ignores_modes(const struct perfctr_event *event)
 		config == PERFCTR_CPU_MIGRATIONS);
 }
 
-/* Adds the group's modifiers and the default modes, and makes the texts say so. */
+/* Adds the group's modifiers and the default modes to the event's flags, spec and name. */
 static int finish_event(struct list_parser *list, unsigned int index, __u32 group_flags)
 {
 	struct perfctr_event *event = &list->events->event[index];
@@ -226,20 +230,22 @@ static int finish_event(struct list_parser *list, unsigned int index, __u32 grou
 	if (!(added | implied))
 		return 0;
 
-	pfc_modifiers_append(spec + pending->spec_length, pending->spec_is_open, added | implied);
+	pfc_modifiers_append(spec + pending->spec_length, pending->spec_needs_colon,
+			     added | implied);
 	if (pending->has_own_name)
-		pfc_modifiers_append(name + strlen(name), false, implied);
+		pfc_modifiers_append(name + strlen(name), true, implied);
 	else if (name != spec)
-		pfc_modifiers_append(name + strlen(name), true, (added | implied) & BOTH_MODES);
+		pfc_modifiers_append(name + strlen(name), false, (added | implied) & BOTH_MODES);
 
-	/* The spec must parse again. */
+	/* A caller may parse the spec again, so it has to stay within the limit. */
 	list->parser.index = index;
 	return strlen(spec) > MAX_EVENT_TEXT ? fail_too_long(&list->parser, spec) : 0;
 }
 
 /*
  * Most programs ask for a listed name with at most ":u" or ":k", and opening a set pays for the
- * parse. This takes that form in a third of the instructions, and leaves any other untouched.
+ * parse. This shortcut parses that form in a third of the instructions. For any other form it
+ * consumes nothing and returns false.
  */
 static bool parse_plain_item(struct list_parser *list)
 {
@@ -267,7 +273,7 @@ static bool parse_plain_item(struct list_parser *list)
 	*(char *)mempcpy(list->out, in, length) = '\0';
 	if (!mode && list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(event)) {
 		mode = PERFCTR_EVENT_USER;
-		pfc_modifiers_append(list->out + length, false, mode);
+		pfc_modifiers_append(list->out + length, true, mode);
 	}
 	event->flags = mode ?: BOTH_MODES;
 	list->in += length + !!in[length];
@@ -276,7 +282,7 @@ static bool parse_plain_item(struct list_parser *list)
 }
 
 /* Skips separators and empty items, and gives the character that follows them. */
-static char next_item(struct list_parser *list)
+static char skip_to_item(struct list_parser *list)
 {
 	enum char_class class;
 
@@ -313,7 +319,7 @@ static int parse_group(struct list_parser *list)
 	char *out;
 	int err;
 
-	for (list->in++; next_item(list) != '}';) {
+	for (list->in++; skip_to_item(list) != '}';) {
 		if (!*list->in)
 			return fail_syntax(list, "a '{' lacks its '}'");
 		if (*list->in == '{')
@@ -324,7 +330,7 @@ static int parse_group(struct list_parser *list)
 	}
 	list->in++;
 
-	/* The modifiers' text isn't kept: any number of empty groups must fit. */
+	/* The space for the modifiers' text is reused, or many empty groups would overrun the block. */
 	out = list->out;
 	err = parse_group_modifiers(list, &modifiers);
 	list->out = out;
@@ -342,7 +348,7 @@ static int parse_list(struct list_parser *list)
 	    !strncmp(list->in, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		list->in += strlen(BYTE_ORDER_MARK);
 
-	while ((next = next_item(list))) {
+	while ((next = skip_to_item(list))) {
 		int err;
 
 		if (parse_plain_item(list))
@@ -365,8 +371,8 @@ static int parse_list(struct list_parser *list)
 	return 0;
 }
 
-/* One block holds the header, the three arrays and the text, so that one free() ends it. */
-static int allocate(struct list_parser *list, size_t length)
+/* One block holds the header, the three arrays and the texts, so that one free() frees them all. */
+static int allocate_events(struct list_parser *list, size_t length)
 {
 	/* An event takes at least two characters and a separator. */
 	size_t capacity = MIN(length / 3 + 1, PERFCTR_MAX_EVENTS);
@@ -399,17 +405,16 @@ static int parse_text(struct list_parser *list)
 				      "the list of events is longer than %d characters",
 				      MAX_LIST_TEXT);
 	list->end = list->in + length;
-	return allocate(list, length) ?: parse_list(list);
+	return allocate_events(list, length) ?: parse_list(list);
 }
 
 struct perfctr_events *perfctr_parse(const char *events, const char *cpu_type, unsigned int flags,
 				     struct perfctr_error *error)
 {
-	struct perfctr_error unused; /* so that errno is the same with and without `error` */
 	struct list_parser list;
 	int err;
 
-	list.parser = (struct parser){ .error = error ?: &unused, .index = -1 };
+	list.parser = (struct parser){ .error = error, .index = -1 };
 	list.flags = flags;
 	list.in = events ?: "";
 	list.events = NULL;
