@@ -33,14 +33,3 @@ int pfc_fail(struct perfctr_error *error, int code, const char *format, ...)
 	va_end(args);
 	return ret;
 }
-
-int pfc_fail_event(struct perfctr_error *error, int code, int event, const char *format, ...)
-{
-	va_list args;
-	int ret;
-
-	va_start(args, format);
-	ret = pfc_vfail(error, code, event, format, args);
-	va_end(args);
-	return ret;
-}

@@ -16,8 +16,6 @@
  * `code`, and an argument may point into `error`. `event` is an index into the list, or -1.
  */
 int pfc_fail(struct perfctr_error *error, int code, const char *format, ...) PRINTF_LIKE(3, 4);
-int pfc_fail_event(struct perfctr_error *error, int code, int event, const char *format, ...)
-	PRINTF_LIKE(4, 5);
 int pfc_vfail(struct perfctr_error *error, int code, int event, const char *format, va_list args)
 	PRINTF_LIKE(4, 0);
 
