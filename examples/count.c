@@ -14,9 +14,9 @@ int main(void)
 	if (!set)
 		errx(1, "%s", error.message);
 	perfctr_start(set);
-	perfctr_read(set, &before); /* inline, with no system call */
+	perfctr_read(set, &before);
 	puts("hello");
-	perfctr_read(set, &after);
+	perfctr_read(set, &after); /* inline: only the first read makes a system call */
 	if (!perfctr_diff(&before, &after, &cost))
 		printf("%llu cycles, %llu instructions\n", cost.value[0], cost.value[1]);
 	perfctr_close(set);

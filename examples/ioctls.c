@@ -51,7 +51,10 @@ static uint64_t read_by_ioctl(int fd)
 	return snapshot.value[0];
 }
 
-/* Only for the thread that is counted. A program with threads or forks needs the owner rule. */
+/*
+ * Right only in the thread that the set counts. perfctr_abi.h says how a program with threads or
+ * forks can tell which one that is.
+ */
 static uint64_t read_by_page(int fd, const volatile struct perfctr_state *state)
 {
 	const int unused_bits = 64 - PERFCTR_RDPMC_BITS;
@@ -62,7 +65,8 @@ static uint64_t read_by_page(int fd, const volatile struct perfctr_state *state)
 		sequence = state->sequence;
 		if (state->mode != PERFCTR_MODE_RDPMC)
 			return read_by_ioctl(fd);
-		value = __builtin_ia32_rdpmc(state->counter[0].index);
+		/* The page may change at any time. Unlike .index, .rdpmc never makes RDPMC fault. */
+		value = __builtin_ia32_rdpmc(state->counter[0].rdpmc);
 		value = ((int64_t)(value << unused_bits) >> unused_bits) + state->counter[0].base;
 	} while (state->sequence != sequence);
 	return value;
