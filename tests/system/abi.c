@@ -10,6 +10,20 @@
 
 #define EXTRA 16
 
+/* The ioctls that take a growing struct. Those from ROWS on need a configured set. */
+enum {
+	INFO,
+	CONFIG,
+	ROWS,
+	PERIOD,
+	RINGS,
+	NR_KINDS
+};
+
+static const size_t first_size[NR_KINDS] = { PERFCTR_INFO_SIZE_V1, PERFCTR_CONFIG_SIZE_V1,
+					     PERFCTR_ROWS_SIZE_V1, PERFCTR_PERIOD_SIZE_V1,
+					     PERFCTR_RINGS_SIZE_V1 };
+
 /* A valid request of each growing kind, with room behind it. */
 struct request {
 	unsigned long number;
@@ -20,6 +34,7 @@ struct request {
 		struct perfctr_config config;
 		struct perfctr_rows rows;
 		struct perfctr_period period;
+		struct perfctr_rings rings;
 		unsigned char bytes[sizeof(struct perfctr_info) + 2 * EXTRA];
 	};
 };
@@ -31,13 +46,13 @@ static struct request make_request(int kind)
 	struct request request;
 
 	memset(&request, 0, sizeof(request));
-	if (kind == 0) {
+	if (kind == INFO) {
 		request.number = PERFCTR_INFO;
 		request.info.size = sizeof(request.info);
-	} else if (kind == 1) {
+	} else if (kind == CONFIG) {
 		request.number = PERFCTR_CONFIGURE;
 		request.config = copies_of(TICKS, 1);
-	} else if (kind == 2) {
+	} else if (kind == ROWS) {
 		request.number = PERFCTR_READ_ROWS;
 		request.rows = (struct perfctr_rows){ sizeof(request.rows),
 						      PERFCTR_SPLIT_NONE,
@@ -48,6 +63,9 @@ static struct request make_request(int kind)
 						      1,
 						      0,
 						      0 };
+	} else if (kind == RINGS) {
+		request.number = PERFCTR_MAKE_RINGS;
+		request.rings = (struct perfctr_rings){ sizeof(request.rings), 1 };
 	} else {
 		request.number = PERFCTR_SET_PERIOD;
 		request.period = (struct perfctr_period){ sizeof(request.period), 0, 1000000 };
@@ -61,9 +79,11 @@ static int clock_set(void)
 {
 	struct perfctr_event clock = RAW_EVENT(PERFCTR_TYPE_SOFTWARE, PERFCTR_TASK_CLOCK,
 					       PERFCTR_EVENT_USER);
+	struct perfctr_config config = raw_config(&clock, 1);
 
 	clock.period = 1000000;
-	return RAW_SELF(clock);
+	config.sample_type = PERFCTR_SAMPLE_IP;
+	return raw_create(config);
 }
 
 static int send_sized(int kind, size_t size, unsigned char last_extra_byte)
@@ -82,15 +102,63 @@ static int send_sized(int kind, size_t size, unsigned char last_extra_byte)
 
 TEST(a_struct_may_be_longer_if_the_rest_is_zero_but_not_shorter, "")
 {
-	for (int kind = 0; kind < 4; kind++) {
+	for (int kind = 0; kind < NR_KINDS; kind++) {
 		size_t size = make_request(kind).size;
 
 		ck_assert_int_eq(send_sized(kind, size, 1), 0);
 		ck_assert_int_eq(send_sized(kind, size + EXTRA, 0), 0);
 		ck_assert_int_eq(send_sized(kind, size + EXTRA, 1), -E2BIG);
 		ck_assert_int_eq(send_sized(kind, UINT32_MAX, 0), -E2BIG);
-		ck_assert_int_eq(send_sized(kind, size - 4, 0), -EINVAL);
+		ck_assert_int_eq(send_sized(kind, first_size[kind] - 1, 0), -EINVAL);
 		ck_assert_int_eq(send_sized(kind, 0, 0), -EINVAL);
+	}
+}
+
+/* An access beyond the caller's size would fail with EFAULT. */
+TEST(every_size_from_the_first_released_one_is_accepted_and_not_exceeded, "")
+{
+	for (int kind = 0; kind < NR_KINDS; kind++) {
+		struct request request = make_request(kind);
+		int fd = clock_set();
+
+		for (size_t size = first_size[kind]; size <= request.size + EXTRA; size++) {
+			void *copy = at_end_of_page(size);
+
+			request.size_field = size;
+			memcpy(copy, request.bytes, size);
+			ck_assert_int_eq(raw_ioctl(fd, request.number, copy), 0);
+			ck_assert_mem_eq(copy, &request.size_field, sizeof(request.size_field));
+		}
+		close(fd);
+	}
+}
+
+TEST(events_rows_and_values_of_every_size_from_the_first_are_accepted_and_not_exceeded, "")
+{
+	for (size_t extra = 0; extra <= EXTRA; extra++) {
+		struct perfctr_config config = RAW_CONFIG(TICKS, TICKS);
+		struct perfctr_rows rows = make_request(ROWS).rows;
+		char *events, *values;
+		uint64_t second;
+		int fd;
+
+		config.event_size = PERFCTR_EVENT_SIZE_V1 + extra;
+		events = at_end_of_page(2 * config.event_size);
+		for (int i = 0; i < 2; i++)
+			memcpy(events + i * config.event_size, &TICKS, PERFCTR_EVENT_SIZE_V1);
+		config.events = (uintptr_t)events;
+		fd = raw_create(config);
+		raw_count_loop(fd, LOOP);
+
+		rows.row_size = PERFCTR_ROW_SIZE_V1 + extra;
+		rows.value_size = PERFCTR_VALUE_SIZE_V1 + extra;
+		values = at_end_of_page(2 * rows.value_size);
+		rows.rows = (uintptr_t)at_end_of_page(rows.row_size);
+		rows.values = (uintptr_t)values;
+		ck_assert_int_eq(raw_ioctl(fd, PERFCTR_READ_ROWS, &rows), 0);
+		memcpy(&second, values + rows.value_size, sizeof(second));
+		ck_assert(second && second == raw_value(fd, 1));
+		close(fd);
 	}
 }
 
@@ -109,7 +177,7 @@ TEST(events_may_be_longer_if_the_rest_is_zero_but_not_shorter, "")
 	ck_assert_uint_gt(raw_value(fd, 1), 0);
 	events[1].more = 1;
 	ck_assert_int_eq(raw_ioctl(fd, PERFCTR_CONFIGURE, &config), -E2BIG);
-	config.event_size = sizeof(struct perfctr_event) - 8;
+	config.event_size = PERFCTR_EVENT_SIZE_V1 - 1;
 	ck_assert_int_eq(raw_ioctl(fd, PERFCTR_CONFIGURE, &config), -EINVAL);
 }
 
@@ -123,7 +191,7 @@ TEST(longer_rows_and_values_are_padded_with_zeros, "")
 		struct perfctr_row row;
 		uint64_t more;
 	} row;
-	struct perfctr_rows rows = make_request(2).rows;
+	struct perfctr_rows rows = make_request(ROWS).rows;
 	int fd = RAW_SELF(TICKS, TICKS);
 
 	memset(values, 0xff, sizeof(values));
@@ -139,7 +207,7 @@ TEST(longer_rows_and_values_are_padded_with_zeros, "")
 	ck_assert(!row.more && !row.row.reserved && !values[0].more && !values[1].more);
 	ck_assert_uint_eq(values[2].value.value, UINT64_MAX);
 
-	rows.value_size = sizeof(struct perfctr_value) - 8;
+	rows.value_size = PERFCTR_VALUE_SIZE_V1 - 1;
 	ck_assert_int_eq(raw_ioctl(fd, PERFCTR_READ_ROWS, &rows), -EINVAL);
 	rows.value_size = sizeof(values[0]);
 	rows.row_size = 0;
@@ -148,7 +216,7 @@ TEST(longer_rows_and_values_are_padded_with_zeros, "")
 
 TEST(too_few_rows_fail_and_tell_how_many_there_are, "")
 {
-	struct perfctr_rows rows = make_request(2).rows;
+	struct perfctr_rows rows = make_request(ROWS).rows;
 	int fd;
 
 	need_root();
@@ -182,14 +250,16 @@ TEST(a_set_holds_the_most_events, "")
 
 TEST(a_set_that_was_never_configured_has_no_data, "")
 {
-	static const unsigned long numbers[] = { PERFCTR_START, PERFCTR_STOP, PERFCTR_RESET,
-						 PERFCTR_READ, PERFCTR_REARM };
+	static const unsigned long numbers[] = { PERFCTR_START,	       PERFCTR_STOP,
+						 PERFCTR_RESET,	       PERFCTR_READ,
+						 PERFCTR_REARM,	       PERFCTR_DETACH,
+						 PERFCTR_COUNTS_CALLER };
 	struct perfctr_snapshot snapshot;
 	int fd = raw_open();
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		ck_assert_int_eq(raw_ioctl(fd, numbers[i], &snapshot), -ENODATA);
-	for (int kind = 2; kind < 4; kind++) {
+	for (int kind = ROWS; kind < NR_KINDS; kind++) {
 		struct request request = make_request(kind);
 
 		ck_assert_int_eq(raw_ioctl(fd, request.number, request.bytes), -ENODATA);
@@ -206,10 +276,10 @@ TEST(a_bad_address_is_a_fault_wherever_it_is, "")
 {
 	void *nowhere = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct perfctr_config config = on_cpus(1, copies_of(TICKS, 1));
-	struct perfctr_rows rows = make_request(2).rows;
+	struct perfctr_rows rows = make_request(ROWS).rows;
 	int fd = clock_set();
 
-	for (int kind = 0; kind < 4; kind++)
+	for (int kind = 0; kind < NR_KINDS; kind++)
 		ck_assert_int_eq(raw_ioctl(fd, make_request(kind).number, nowhere), -EFAULT);
 	ck_assert_int_eq(raw_ioctl(fd, PERFCTR_READ, nowhere), -EFAULT);
 	rows.values = (uintptr_t)nowhere;

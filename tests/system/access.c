@@ -85,7 +85,7 @@ TEST(a_member_is_denied_cpus_and_other_users_tasks, "")
 	assert_target_denied(on_process(1, 0, RAW_CONFIG(TICKS)));
 }
 
-TEST(a_member_counts_another_process_only_while_it_may_trace_it, "")
+TEST(without_if_traceable_a_member_counts_another_process_only_while_it_traces_it, "")
 {
 	struct perfctr_config config;
 	struct puppet *puppet;
@@ -101,6 +101,36 @@ TEST(a_member_counts_another_process_only_while_it_may_trace_it, "")
 	raw_start(fd);
 	puppet_run(puppet, LOOP);
 	assert_count(raw_value(fd, 0), LOOP);
+}
+
+static void forbid_tracing(void *unused __attribute__((unused)))
+{
+	prctl(PR_SET_DUMPABLE, 0);
+}
+
+TEST(with_if_traceable_a_member_counts_the_tasks_that_it_could_trace_and_no_more, "")
+{
+	const uint32_t flag = PERFCTR_SET_IF_TRACEABLE;
+	pid_t roots = puppet_process()->tid;
+	struct puppet *own;
+	int fd;
+
+	need_pmu();
+	become_member();
+	own = puppet_process();
+	fd = raw_create(on_thread(own->tid, flag, RAW_CONFIG(USER_INSTRUCTIONS)));
+	raw_start(fd);
+	puppet_run(own, LOOP);
+	assert_count(raw_value(fd, 0), LOOP);
+	raw_create(on_process(own->tid, flag, RAW_CONFIG(TICKS)));
+
+	assert_refused(on_process(own->tid, flag, RAW_CONFIG(KERNEL_FAULTS)), EACCES,
+		       PERFCTR_KERNEL_DENIED);
+	assert_target_denied(with_flags(flag, on_cpus(0, RAW_CONFIG(TICKS))));
+	assert_target_denied(on_thread(roots, flag, RAW_CONFIG(TICKS)));
+	assert_target_denied(on_process(roots, flag, RAW_CONFIG(TICKS)));
+	puppet_call(own, forbid_tracing, NULL);
+	assert_target_denied(on_process(own->tid, flag, RAW_CONFIG(TICKS)));
 }
 
 TEST(cap_perfmon_alone_lifts_the_limits, "")

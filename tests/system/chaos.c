@@ -59,6 +59,8 @@ static int call(struct player *player, int fd, unsigned long request, void *argu
 	int result = ioctl(fd, request, argument);
 
 	tally(player, calls);
+	if (result == 1 && request == PERFCTR_COUNTS_CALLER)
+		return 0;
 	demand(result == 0 || (result == -1 && errno <= EHWPOISON), "an odd result", errno);
 	return result ? -errno : 0;
 }
@@ -107,8 +109,11 @@ static void close_one(struct player *player)
 
 static void control(struct player *player)
 {
-	static const unsigned long requests[] = { PERFCTR_START, PERFCTR_START, PERFCTR_STOP,
-						  PERFCTR_RESET, PERFCTR_REARM, _IO('x', 1) };
+	static const unsigned long requests[] = {
+		PERFCTR_START,	PERFCTR_START,	       PERFCTR_START, PERFCTR_STOP,
+		PERFCTR_STOP,	PERFCTR_RESET,	       PERFCTR_RESET, PERFCTR_REARM,
+		PERFCTR_DETACH, PERFCTR_COUNTS_CALLER, _IO('x', 1),
+	};
 
 	call(player, some_fd(player), requests[roll(&player->dice, ARRAY_SIZE(requests))], NULL);
 }
@@ -150,6 +155,17 @@ static void set_period(struct player *player)
 
 	garble(&player->dice, &period, sizeof(period));
 	call(player, some_fd(player), PERFCTR_SET_PERIOD, in_room(player, &period, sizeof(period)));
+}
+
+static void make_rings(struct player *player)
+{
+	struct perfctr_rings rings = { sizeof(rings), 1 << roll(&player->dice, 3) };
+
+	garble(&player->dice, &rings, sizeof(rings));
+	/* Root has no limit, and large rings would use up the guest's memory. */
+	if (rings.pages <= PERFCTR_MAX_RING_PAGES)
+		rings.pages %= 1024;
+	call(player, some_fd(player), PERFCTR_MAKE_RINGS, in_room(player, &rings, sizeof(rings)));
 }
 
 static void ask_info(struct player *player)
@@ -293,9 +309,10 @@ static void create_task(struct player *player)
 static void *play(void *argument)
 {
 	static void (*const moves[])(struct player *) = {
-		configure,     configure, configure,  close_one, control,     control,
-		read_snapshot, read_rows, set_period, ask_info,	 poll_one,    map_one,
-		use_mapping,   work,	  work,	      move,	 create_task, read_snapshot,
+		configure, configure,	  configure,	 close_one,  control,
+		control,   read_snapshot, read_rows,	 set_period, ask_info,
+		poll_one,  map_one,	  use_mapping,	 work,	     work,
+		move,	   create_task,	  read_snapshot, make_rings, control,
 	};
 	struct player *player = argument;
 	char *area = mmap(NULL, ROOM + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

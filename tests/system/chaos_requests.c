@@ -117,6 +117,8 @@ static void choose_target(struct dice *dice, struct request *request)
 	config->target = PICK(dice, PERFCTR_TARGET_SELF, PERFCTR_TARGET_SELF, PERFCTR_TARGET_SELF,
 			      PERFCTR_TARGET_THREAD, PERFCTR_TARGET_PROCESS, PERFCTR_TARGET_CPUS);
 	config->flags = PICK(dice, 0, 0, PERFCTR_SET_TIMES, PERFCTR_SET_MULTIPLEX);
+	if (chance(dice, 50))
+		config->flags |= PERFCTR_SET_IF_TRACEABLE;
 	if (config->target == PERFCTR_TARGET_CPUS) {
 		request->cpus = roll(dice, 16);
 		config->cpus_size = request->cpus ? sizeof(request->cpus) : 0;

@@ -106,6 +106,7 @@ static void use_a_set(void *argument)
 		.value_size = sizeof(*values),
 		.nr_rows = ARRAY_SIZE(row),
 	};
+	struct perfctr_rings rings = { .size = sizeof(rings), .pages = 1 };
 	int fd = open(PERFCTR_DEVICE, O_RDWR);
 	struct perfctr_snapshot snapshot;
 
@@ -113,12 +114,17 @@ static void use_a_set(void *argument)
 		return;
 	if (succeeds(ioctl(fd, PERFCTR_CONFIGURE, &config))) {
 		size_t size = getpagesize() * (config.nr_rings ? 2 : 1);
-		void *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd,
-				 config.nr_rings ? PERFCTR_RING_OFFSET(0) : 0);
+		void *map;
 
+		if (config.nr_rings > 1)
+			succeeds(ioctl(fd, PERFCTR_MAKE_RINGS, &rings));
+		map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd,
+			   config.nr_rings ? PERFCTR_RING_OFFSET(0) : 0);
 		succeeds(ioctl(fd, PERFCTR_START));
+		succeeds(ioctl(fd, PERFCTR_COUNTS_CALLER));
 		succeeds(ioctl(fd, PERFCTR_READ, &snapshot));
 		succeeds(ioctl(fd, PERFCTR_READ_ROWS, &rows));
+		succeeds(ioctl(fd, PERFCTR_DETACH));
 		if (succeeds((long)map) && munmap(map, size))
 			munmap(map, size); /* the failure was in the kernel's own teardown */
 	}
@@ -137,6 +143,7 @@ TEST_LOOP(each_failed_allocation_gives_an_error_and_leaks_nothing, "", 4)
 		config = on_cpus(1, with_flags(PERFCTR_SET_MULTIPLEX, raw_config(events, 6)));
 	} else if (_i == 2) {
 		config = on_process(puppet_process()->tid, PERFCTR_SET_INHERIT, config);
+		config.records = PERFCTR_RECORD_TASKS;
 	} else if (_i == 3) {
 		events[0].period = LOOP;
 		config.sample_type = PERFCTR_SAMPLE_IP;

@@ -117,6 +117,40 @@ TEST(counters_that_perf_has_used_are_not_zeroed_under_us, "cpu")
 	assert_between(raw_value(cpus, 0), 201 * LOOP, 1 << 30);
 }
 
+/* With the setting at 0 perf puts off zeroing the counters that it has used, until it is raised. */
+TEST_LOOP(raising_the_rdpmc_setting_does_not_let_perf_zero_our_counters, "", 2)
+{
+	const char *setting = "/sys/bus/event_source/devices/cpu/rdpmc";
+	struct perfctr_snapshot snapshot;
+	struct puppet *worker;
+	int cpus, thread;
+
+	need_pmu();
+	set_setting(setting, "0");
+	pin_to_cpu(0);
+	worker = puppet_process();
+	ck_assert_int_eq(close(perf_instructions()), 0);
+	cpus = raw_create(on_cpus(1, RAW_CONFIG(USER_INSTRUCTIONS)));
+	thread = raw_create(on_thread(worker->tid, 0, RAW_CONFIG(USER_INSTRUCTIONS)));
+	raw_start(cpus);
+	raw_start(thread);
+	puppet_run(worker, 100 * LOOP);
+
+	/* At 1, only a switch to a process that has RDPMC zeroes them. */
+	set_setting(setting, _i ? "1" : "2");
+	if (_i) {
+		int own = RAW_SELF(USER_BRANCHES);
+
+		raw_map_state(own);
+		raw_read(own);
+	}
+	puppet_run(worker, 100 * LOOP);
+	snapshot = raw_read(cpus);
+	ck_assert_uint_eq(snapshot.stamp.marks, 0);
+	assert_between(snapshot.value[0], 200 * LOOP, 1 << 30);
+	assert_count(raw_value(thread, 0), 200 * LOOP);
+}
+
 TEST(the_watchdog_makes_the_pmu_busy_until_it_is_off, "")
 {
 	need_pmu();

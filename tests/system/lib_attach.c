@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A member attaches by tracing for a moment, which the target must not notice. */
+/* A member attaches to a process that it would be allowed to trace. The target notices nothing. */
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "actors.h"
 #include "lib_helpers.h"
 
 #define N 1000000
@@ -112,6 +114,81 @@ TEST(an_attach_does_not_interrupt_a_blocking_call, "")
 	ck_assert_int_eq(wait_status(target), 0);
 }
 
+static void send_ignored_signals(void *target)
+{
+	for (;; sched_yield())
+		kill(*(pid_t *)target, SIGWINCH);
+}
+
+/* The kernel drops an ignored signal at once, unless its target is traced. */
+TEST(a_signal_that_the_target_ignores_stays_ignored_during_an_attach, "")
+{
+	pid_t target, sender;
+
+	become_member();
+	target = start_target(wait_in_epoll);
+	sender = fork_call(send_ignored_signals, &target);
+	for (int i = 0; i < 10; i++)
+		perfctr_close(attach(target, "task-clock"));
+	kill(sender, SIGKILL);
+	tell(go);
+	ck_assert_int_eq(wait_status(target), 0);
+}
+
+static void attach_often(void *target)
+{
+	for (int i = 0; i < 10; i++)
+		perfctr_close(attach(*(pid_t *)target, "task-clock"));
+}
+
+TEST(two_attaches_at_once_do_not_refuse_each_other, "")
+{
+	pid_t target, rival;
+
+	become_member();
+	target = start_target(wait_in_epoll);
+	rival = fork_call(attach_often, &target);
+	attach_often(&target);
+	ck_assert_int_eq(wait_status(rival), 0);
+}
+
+static void trace(void *target)
+{
+	ck_assert_int_eq(ptrace(PTRACE_SEIZE, *(pid_t *)target, 0, 0), 0);
+}
+
+static void assert_member_counts_process(pid_t pid, struct puppet *thread)
+{
+	struct perfctr *set = attach(pid, "instructions");
+
+	perfctr_start(set);
+	puppet_run(thread, N);
+	assert_count(lib_first_value(set), N);
+}
+
+TEST(a_process_that_a_debugger_traces_can_be_attached, "")
+{
+	struct puppet *target;
+
+	need_pmu();
+	become_member();
+	target = puppet_process();
+	puppet_call(puppet_process(), trace, &target->tid);
+	assert_member_counts_process(target->tid, target);
+}
+
+TEST(a_member_counts_a_process_whose_first_thread_has_exited, "")
+{
+	struct puppet *thread = new_puppets(2);
+
+	need_pmu();
+	become_member();
+	start_puppet_process(&thread[0]);
+	puppet_call(&thread[0], start_puppet_thread, &thread[1]);
+	puppet_exit(&thread[0]);
+	assert_member_counts_process(thread[0].tid, &thread[1]);
+}
+
 TEST(a_stopped_target_stays_stopped, "")
 {
 	pid_t target;
@@ -139,7 +216,7 @@ static void count_signal(int unused __attribute__((unused)))
 	signals->handled++;
 }
 
-/* Signals itself without a pause, so that some signal always meets the tracer. */
+/* Signals itself without a pause, so that a signal arrives during every attach. */
 static int take_signals(void)
 {
 	signal(SIGRTMIN, count_signal);

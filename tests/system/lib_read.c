@@ -2,8 +2,11 @@
 /* perfctr_read(): by RDPMC for the counted thread, and through the kernel for everybody else. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib_helpers.h"
@@ -109,6 +112,63 @@ TEST(the_inline_read_the_function_and_the_ioctl_agree, "cpu")
 	ck_assert_int_eq(perfctr_configure(set, "instructions:u,branches:u", NULL, NULL), 0);
 	perfctr_start(set);
 	assert_between_ioctls(set);
+}
+
+/* On the other CPU the thread does nothing, or reads, or resets the set, or counts. */
+TEST_LOOP(a_fast_read_is_right_after_a_stopped_set_has_visited_another_cpu, "cpu", 4)
+{
+	struct perfctr *set;
+
+	need_pmu();
+	need_cpus(2);
+	pin_to_cpu(0);
+	set = lib_open("instructions:u,branches:u", NULL);
+	for (int round = 0; round < 3; round++) {
+		perfctr_start(set);
+		ck_assert(reads_by_rdpmc(set));
+		assert_count_between(least_cost(set, 0, N), N, N + CALL_SLACK);
+		assert_between_ioctls(set);
+		perfctr_stop(set);
+		pin_to_cpu(1);
+		if (_i == 1)
+			assert_between_ioctls(set);
+		else if (_i == 2)
+			perfctr_reset(set);
+		else if (_i == 3)
+			lib_count_loop(set, N);
+		pin_to_cpu(0);
+	}
+}
+
+static int read_when_traced(const char *events)
+{
+	struct perfctr_snapshot before, inlined, called;
+	struct perfctr *set = lib_open(events, NULL);
+
+	if (perfctr_start(set) || perfctr_read(set, &before) || ptrace(PTRACE_TRACEME, 0, 0, 0))
+		return EXIT_FAILURE;
+	raise(SIGSTOP);
+	if (perfctr_read(set, &inlined) || (perfctr_read)(set, &called))
+		return EXIT_FAILURE;
+	return inlined.value[0] <= before.value[0] || called.value[0] <= inlined.value[0];
+}
+
+/* Each step is a context switch, which on some CPUs and for some sets rewrites the state page. */
+TEST_LOOP(a_debugger_steps_through_a_read, "cpu", 2)
+{
+	int status, steps = 0;
+	pid_t child;
+
+	need_pmu();
+	pin_to_cpu(0);
+	child = fork();
+	if (!child)
+		_exit(read_when_traced(_i ? "instructions:u,tsc" : "instructions:u"));
+	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
+		ck_assert_msg(++steps < CALL_SLACK, "the read never ends");
+		ptrace(PTRACE_SINGLESTEP, child, 0, 0);
+	}
+	ck_assert_int_eq(status, 0);
 }
 
 TEST(a_set_with_the_tsc_is_read_without_the_kernel, "")

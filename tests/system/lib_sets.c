@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "actors.h"
 #include "lib_helpers.h"
+#include "probes.h"
 
 #define N 1000000
 
@@ -104,6 +106,54 @@ TEST(closing_leaves_no_descriptor_mapping_or_lease, "")
 	ck_assert(!device_is_mapped());
 	ck_assert_int_eq(perfctr_get_info(&info, NULL), 0);
 	ck_assert(!(info.features & PERFCTR_HAS_LEASE));
+}
+
+static void read_a_partial_value_and_close(void *set)
+{
+	struct perfctr_snapshot snapshot;
+
+	ck_assert_int_eq(perfctr_read(set, &snapshot), 0);
+	ck_assert_uint_ge(snapshot.value[0], N);
+	ck_assert_uint_eq(snapshot.stamp.marks, PERFCTR_MARK_PARTIAL);
+	ck_assert_int_eq(perfctr_start(set), -ENODATA);
+	perfctr_close(set);
+}
+
+TEST_LOOP(closing_gives_the_pmu_back_although_a_forked_child_holds_the_set, "", 3)
+{
+	const struct perfctr_options *options[] = {
+		NULL,
+		OPTIONS(.flags = PERFCTR_SET_INHERIT),
+		OPTIONS(.target = PERFCTR_TARGET_CPUS),
+	};
+	struct puppet *child;
+	struct perfctr *set;
+
+	need_root();
+	need_pmu();
+	set = lib_open("instructions:u", options[_i]);
+	perfctr_start(set);
+	spin(N);
+	child = puppet_process();
+	perfctr_close(set);
+	ck_assert(!(raw_info(0).features & PERFCTR_HAS_LEASE));
+	assert_perf_counts();
+	puppet_call(child, read_a_partial_value_and_close, set);
+}
+
+TEST(structs_are_accepted_from_their_first_size_up_and_not_touched_beyond, "")
+{
+	for (size_t extra = 0; extra <= 64; extra += 8) {
+		struct perfctr_options *options = at_end_of_page(PERFCTR_OPTIONS_SIZE_V1 + extra);
+		struct perfctr_info *info = at_end_of_page(PERFCTR_INFO_SIZE_V1 + extra);
+
+		options->size = PERFCTR_OPTIONS_SIZE_V1 + extra;
+		options->flags = PERFCTR_SET_INHERIT;
+		perfctr_close(lib_open("cs", options));
+		info->size = PERFCTR_INFO_SIZE_V1 + extra;
+		ck_assert_int_eq(perfctr_get_info(info, NULL), 0);
+		ck_assert_uint_eq(info->cpus_online, online_cpus());
+	}
 }
 
 TEST(a_table_has_a_row_for_each_cpu_in_the_list, "")

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "actors.h"
 #include "probes.h"
@@ -72,6 +73,40 @@ static void stop_and_lose_the_counters(void)
 TEST(a_read_survives_a_stop_and_the_loss_of_its_counters, "")
 {
 	disturb_each_step(read_disturbed, stop_and_lose_the_counters);
+}
+
+static struct puppet *root;
+static int roots_fd;
+
+static void count_cpus(void *unused)
+{
+	(void)unused;
+	roots_fd = raw_create(on_cpus(0, RAW_CONFIG(USER_BRANCHES)));
+}
+
+static void have_root_count_cpus(void)
+{
+	puppet_call(root, count_cpus, NULL);
+}
+
+static void stop_counting_cpus(void *unused)
+{
+	(void)unused;
+	close(roots_fd);
+}
+
+static void read_as_member(void *unused)
+{
+	become_member();
+	read_disturbed(unused);
+	puppet_call(root, stop_counting_cpus, NULL);
+}
+
+TEST(a_members_read_survives_the_loss_of_rdpmc_to_roots_cpu_set, "")
+{
+	need_root();
+	root = puppet_process();
+	disturb_each_step(read_as_member, have_root_count_cpus);
 }
 
 static void *occupy_second_cpu(void *unused)

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -191,6 +192,15 @@ bool has_hung_up(int fd, int timeout_ms)
 	struct pollfd request = { .fd = fd, .events = POLLIN };
 
 	return poll(&request, 1, timeout_ms) == 1 && request.revents & POLLHUP;
+}
+
+void *at_end_of_page(size_t size)
+{
+	size_t page = getpagesize();
+	char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	ck_assert_int_eq(mprotect(pages, page, PROT_READ | PROT_WRITE), 0);
+	return pages + page - size;
 }
 
 uint64_t monotonic_ns(void)

@@ -42,6 +42,7 @@ bool rdpmc_is_allowed(void); /* tries it, in the calling thread */
 
 unsigned int row_of(struct raw_rows rows, int id); /* the index of a CPU's or a thread's row */
 bool has_hung_up(int fd, int timeout_ms);
+void *at_end_of_page(size_t size); /* zeroed bytes, with an inaccessible page right behind them */
 uint64_t monotonic_ns(void);
 long context_switches(void); /* the calling thread's so far */
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "probes.h"
 #include "sampler.h"
 
 #define SAMPLE_SIZE 56 /* with BASIC_FIELDS */
@@ -108,6 +109,67 @@ TEST(an_overflow_sends_one_signal_until_the_set_is_rearmed, "cpu")
 	spin_here(200 * PERIOD);
 	raw_stop(fd);
 	ck_assert_int_eq(signals, 21);
+}
+
+static volatile sig_atomic_t signals_of[3];
+
+static void on_any_overflow(int signal, siginfo_t *info, void *context)
+{
+	signals_of[info->si_int]++;
+	on_overflow(signal, info, context);
+}
+
+/* The second event overflows with every other overflow of the first, and the third with each. */
+static int open_coinciding(void)
+{
+	struct perfctr_event event = flagged(PERFCTR_EVENT_SIGNAL, USER_INSTRUCTIONS);
+	struct perfctr_config config = RAW_CONFIG(every(10 * PERIOD, event),
+						  every(20 * PERIOD, event),
+						  every(10 * PERIOD, event));
+	struct sigaction action = { .sa_sigaction = on_any_overflow, .sa_flags = SA_SIGINFO };
+
+	need_pmu();
+	sigaction(SIGRTMIN, &action, NULL);
+	config.signal = SIGRTMIN;
+	return raw_create(config);
+}
+
+TEST(overflows_that_come_together_each_get_their_signal, "cpu")
+{
+	if (general_counters() < 3)
+		skip("needs three counters");
+	rearm_fd = open_coinciding();
+	raw_count_loop(rearm_fd, 105 * PERIOD);
+	ck_assert_int_eq(signals_of[0], 10);
+	ck_assert_int_eq(signals_of[1], 5);
+	ck_assert_int_eq(signals_of[2], 10);
+}
+
+static void rearm_and_await_signals(int fd, int expected)
+{
+	int patience = 500;
+
+	ck_assert_int_eq(raw_ioctl(fd, PERFCTR_REARM, NULL), 0);
+	do {
+		usleep(10000);
+	} while (signals < expected && --patience);
+	ck_assert_int_eq(signals, expected);
+}
+
+TEST(each_rearm_sends_one_waiting_signal_and_a_reset_drops_them, "")
+{
+	int fd = open_coinciding();
+
+	raw_count_loop(fd, 25 * PERIOD);
+	ck_assert_int_eq(signals, 1);
+	rearm_and_await_signals(fd, 2);
+	rearm_and_await_signals(fd, 3);
+	rearm_and_await_signals(fd, 3);
+	ck_assert(signals_of[0] == 1 && signals_of[1] == 1 && signals_of[2] == 1);
+
+	raw_count_loop(fd, 20 * PERIOD);
+	raw_reset(fd);
+	rearm_and_await_signals(fd, 4);
 }
 
 TEST(a_clock_sends_signals_too, "")
