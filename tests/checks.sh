@@ -3,7 +3,7 @@
 #
 # For tests that are shell scripts: named checks, and the total line that tests/run-matrix reads.
 
-passed=0 failed=0
+passed=0 failed=0 skipped=0
 
 # check NAME COMMAND... runs COMMAND under `set -e`, and shows its output only if it fails.
 check()
@@ -24,6 +24,13 @@ check()
 	fi
 }
 
+# skip NAME REASON
+skip()
+{
+	skipped=$((skipped + 1))
+	echo "skip $1: $2"
+}
+
 # same ACTUAL EXPECTED
 same()
 {
@@ -38,6 +45,6 @@ contains()
 
 finish()
 {
-	echo "$passed passed, $failed failed, 0 skipped"
+	echo "$passed passed, $failed failed, $skipped skipped"
 	[ $failed = 0 ]
 }
