@@ -30,6 +30,7 @@
  *	lockdown	locks the kernel down, and so needs a guest of its own
  *	icount		in the rig, needs --icount
  *	kvm		needs AMD's SVM
+ *	kexec		replaces the kernel, and so needs a guest of its own, with --kexec
  */
 struct test {
 	const TTest *body;
@@ -124,6 +125,10 @@ void need_cpus(int count); /* CPUs 0 to count - 1, online */
 void need_program(const char *name);
 void need_pmu(void); /* one that works */
 void need_no_pmu(void);
+void need_msr_driver(void); /* and root, for the next two */
+
+uint64_t msr_read(int cpu, uint32_t msr);
+void msr_write(int cpu, uint32_t msr, uint64_t value);
 
 /* For good: an ordinary user with no capability, in or out of the device's group. */
 #define TEST_UID 61000

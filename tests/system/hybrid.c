@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* P-cores and E-cores. */
+#include <cpuid.h>
 #include <errno.h>
+#include <unistd.h>
 
 #include "actors.h"
 #include "versus_perf.h"
@@ -13,7 +15,7 @@ static int cpu_of[PERFCTR_MAX_CORE_TYPES];
 static void need_hybrid(void)
 {
 	need_pmu();
-	if (raw_info(0).core_types != (1U << MAIN | 1U << EFFICIENT))
+	if (~raw_info(0).core_types & (1U << MAIN | 1U << EFFICIENT))
 		skip("needs P-cores and E-cores");
 	need_cpus(online_cpus());
 	for (int cpu = online_cpus(); cpu--;) {
@@ -58,7 +60,7 @@ TEST(the_total_splits_by_core_type, "cpu")
 	count_on(EFFICIENT, fd, 5 * LOOP);
 	count_on(MAIN, fd, 2 * LOOP);
 	rows = raw_read_rows(fd, PERFCTR_SPLIT_CORE_TYPES);
-	ck_assert_uint_eq(rows.nr_rows, 2);
+	ck_assert_uint_eq(rows.nr_rows, __builtin_popcount(raw_info(0).core_types));
 	ck_assert_int_eq(rows.row[0].id, MAIN);
 	ck_assert_int_eq(rows.row[1].id, EFFICIENT);
 	assert_count(rows.value[0].value, 3 * LOOP);
@@ -161,4 +163,51 @@ TEST_LOOP(the_page_shows_only_counters_that_every_core_has, "cpu", 2)
 	raw_start(fd);
 	raw_read(fd);
 	ck_assert_uint_eq(state->mode, _i ? PERFCTR_MODE_IOCTL : PERFCTR_MODE_RDPMC);
+}
+
+/* As the module sees it, which also tells the low-power cores from the E-cores. */
+static enum perfctr_core_type core_type_of(int cpu)
+{
+	int fd = RAW_SELF(USER_INSTRUCTIONS);
+	struct raw_rows rows;
+
+	pin_to_cpu(cpu);
+	raw_count_loop(fd, LOOP);
+	rows = raw_read_rows(fd, PERFCTR_SPLIT_CORE_TYPES);
+	close(fd);
+	for (unsigned int i = 0; i < rows.nr_rows; i++) {
+		if (rows.value[i].value)
+			return rows.row[i].id;
+	}
+	ck_abort_msg("no core type counted on CPU %d", cpu);
+	return MAIN;
+}
+
+/* Arrow Lake-H has more counters than its perfmon version, 5, ever had before. */
+TEST(without_a_guard_every_counter_of_the_extended_leaf_is_offered, "cpu")
+{
+	unsigned int general, fixed, ecx, edx;
+
+	need_hybrid();
+	if (!__get_cpuid_count(0x23, 1, &general, &fixed, &ecx, &edx) || !general ||
+	    raw_info(0).core[MAIN].version >= 6)
+		skip("needs perfmon v5 with CPUID leaf 0x23");
+	ck_assert(!(raw_info(0).features & PERFCTR_HAS_GUARD));
+	for (int cpu = 0; cpu < online_cpus(); cpu++) {
+		enum perfctr_core_type core = core_type_of(cpu);
+		struct perfctr_event branches = { .type = PERFCTR_TYPE_GENERIC,
+						  .flags = PERFCTR_EVENT_USER,
+						  .cores = 1U << core };
+		int fd;
+
+		__cpuid_count(0x23, 1, general, fixed, ecx, edx);
+		ck_assert_uint_eq(raw_info(0).core[core].general, general);
+		ck_assert_uint_eq(raw_info(0).core[core].fixed, fixed);
+		branches.code[core].config = PERFCTR_BRANCHES;
+		fd = raw_create(copies_of(branches, __builtin_popcount(general)));
+		raw_count_loop(fd, LOOP);
+		for (int i = 0; i < __builtin_popcount(general); i++)
+			assert_count(raw_value(fd, i), RAW_LOOP_BRANCHES(LOOP));
+		close(fd);
+	}
 }

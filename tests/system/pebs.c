@@ -10,6 +10,7 @@
 
 #include <perfctr.h>
 
+#include "actors.h"
 #include "probes.h"
 #include "sampler.h"
 
@@ -19,6 +20,8 @@
 #define LOADS memory_event(PERFCTR_MEM_LOADS, 3, STEP)
 #define STORES memory_event(PERFCTR_MEM_STORES, 0, STEP)
 #define LARGE (8UL << 20)
+#define MSR_PEBS_DATA_CFG 0x3f2
+#define MSR_DS_AREA 0x600
 
 static uint64_t load_address, store_address; /* of the instructions */
 
@@ -326,6 +329,40 @@ TEST_LOOP(sampling_resumes_on_a_cpu_that_comes_back, "cpu", 2)
 TEST_LOOP(sampling_resumes_after_a_suspend, "suspend", 2)
 {
 	assert_sampling_survives(suspend, _i);
+}
+
+static void clear_msr(void *msr)
+{
+	msr_write(0, *(uint32_t *)msr, 0);
+}
+
+/* On Linux 6.1, any guest's exit loads perf's values into these, which are 0 during the lease. */
+TEST_LOOP(sampling_resumes_after_its_registers_were_overwritten_while_it_paused, "cpu", 2)
+{
+	uint32_t msr = _i ? MSR_PEBS_DATA_CFG : MSR_DS_AREA;
+	char *area = new_area(PAGE);
+	struct sampler sampler;
+	struct puppet *other;
+
+	need_every_load();
+	if (_i && raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format < 4)
+		skip("needs adaptive PEBS");
+	need_msr_driver();
+	pin_to_cpu(0);
+	other = puppet_thread();
+	puppet_pin(other, 0);
+	sampler = sampler_open(MEMORY_SAMPLING(LOADS), RING_PAGES);
+	raw_start(sampler.fd);
+	load(area, PAGE, 20 * STEP + STEP / 4);
+	sampler_finish(&sampler);
+
+	clear_msr(&msr); /* while the set is stopped */
+	raw_start(sampler.fd);
+	load(area, PAGE, 20 * STEP);
+	puppet_call(other, clear_msr, &msr); /* while its thread is switched out */
+	load(area, PAGE, 20 * STEP);
+	sampler_finish(&sampler);
+	ck_assert_uint_eq(samples_in(&sampler, area, PAGE, gettid()), 60);
 }
 
 TEST(the_least_period_is_throttled, "cpu")

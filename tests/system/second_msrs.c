@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events that need a second MSR. In the rig their rates follow from what that MSR holds. */
 #include <errno.h>
-#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,6 +22,11 @@ static bool is_nehalem(void)
 	return !strcmp(raw_info(0).cpu_type, "nehalem");
 }
 
+static bool ignores_second_msrs(void)
+{
+	return !strcmp(getenv("PERFCTR_RIG_CPU") ?: "", "ignoremsrs");
+}
+
 /* Returns the number of offcore registers. */
 static int need_offcore(void)
 {
@@ -30,7 +35,8 @@ static int need_offcore(void)
 	need_root();
 	need_pmu();
 	need_rig("real offcore events differ from run to run");
-	if (is_amd() || strstr("core2 bonnell intel-unlisted", info.cpu_type))
+	if (is_amd() || strstr("core2 bonnell intel-unlisted", info.cpu_type) ||
+	    ignores_second_msrs())
 		skip("needs offcore events");
 	pin_to_cpu(0);
 	return is_nehalem() ? 1 : 2;
@@ -45,19 +51,39 @@ static uint64_t loop_value(int fd, unsigned int event)
 
 TEST(stale_contents_are_replaced_and_then_restored, "cpu")
 {
-	int registers = need_offcore(), msr;
-	uint64_t expected = perf_count(READS), value = STALE;
+	int registers = need_offcore();
+	uint64_t expected = perf_count(READS);
 
-	RUN_OK("modprobe", "msr");
-	set_setting("/sys/module/msr/parameters/allow_writes", "on");
-	msr = open("/dev/cpu/0/msr", O_RDWR);
+	need_msr_driver();
 	for (int i = 0; i < registers; i++)
-		ck_assert_int_eq(pwrite(msr, &value, 8, MSR_OFFCORE_0 + i), 8);
+		msr_write(0, MSR_OFFCORE_0 + i, STALE);
 	ck_assert_uint_eq(module_count(READS), expected);
-	for (int i = 0; i < registers; i++) {
-		ck_assert_int_eq(pread(msr, &value, 8, MSR_OFFCORE_0 + i), 8);
-		ck_assert_uint_eq(value, STALE);
-	}
+	for (int i = 0; i < registers; i++)
+		ck_assert_uint_eq(msr_read(0, MSR_OFFCORE_0 + i), STALE);
+}
+
+TEST(events_whose_register_ignores_writes_are_refused_and_the_log_says_why, "cpu")
+{
+	struct perfctr_event front_end = user_event(PERFCTR_TYPE_RAW, 0x01c6, 0x11);
+	struct perfctr_refusal refusal;
+	struct command stat;
+	char *log;
+
+	need_root();
+	if (!ignores_second_msrs())
+		skip("needs the rig's CPU ignoremsrs");
+	refusal = assert_refused(RAW_CONFIG(USER_INSTRUCTIONS, READS), EIO, PERFCTR_FAULTY_PMU);
+	ck_assert_int_eq(refusal.event, 1);
+	assert_refused(RAW_CONFIG(front_end), EIO, PERFCTR_FAULTY_PMU);
+	assert_module_counts();
+
+	stat = RUN_TOOL("stat", "-e", "LLC-loads", "--", "true");
+	ck_assert_int_ne(stat.status, 0);
+	assert_contains(stat.err, "dmesg");
+	log = RUN_OK("dmesg").out;
+	assert_contains(log, "MSR 0x1a6 faults or ignores writes");
+	assert_contains(log, "MSR 0x1a7 faults or ignores writes");
+	assert_contains(log, "MSR 0x3f7 faults or ignores writes");
 }
 
 TEST(equal_values_share_a_register_and_one_value_too_many_is_refused, "cpu")

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What real CPUs ask of a driver. docs/rig.md says which of the rig's CPUs enforces what. */
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "actors.h"
@@ -181,33 +180,23 @@ TEST(a_running_set_keeps_its_count_and_samples_when_another_takes_new_events, "c
 	assert_accounted(&sampler, 0, PERIOD);
 }
 
-static uint64_t global_ctrl(void)
-{
-	int msr = open("/dev/cpu/0/msr", O_RDONLY);
-	uint64_t value = 0;
-
-	ck_assert_int_eq(pread(msr, &value, sizeof(value), MSR_GLOBAL_CTRL), sizeof(value));
-	close(msr);
-	return value;
-}
-
 TEST(perf_metrics_are_off_during_the_lease, "cpu")
 {
 	int fd;
 
-	need_root();
 	need_pmu();
-	if (is_amd() || raw_info(0).features & PERFCTR_HAS_GUARD || RUN("modprobe", "msr").status)
-		skip("needs the msr module, and an Intel global control that perf leaves alone");
+	if (is_amd() || raw_info(0).features & PERFCTR_HAS_GUARD)
+		skip("needs an Intel global control that perf leaves alone");
+	need_msr_driver();
 	pin_to_cpu(0);
 	perf_count(USER_INSTRUCTIONS);
-	if (!(global_ctrl() & GLOBAL_METRICS))
+	if (!(msr_read(0, MSR_GLOBAL_CTRL) & GLOBAL_METRICS))
 		skip("needs PERF_METRICS");
 	fd = RAW_SELF(USER_INSTRUCTIONS);
 	raw_start(fd);
-	ck_assert(!(global_ctrl() & GLOBAL_METRICS));
+	ck_assert(!(msr_read(0, MSR_GLOBAL_CTRL) & GLOBAL_METRICS));
 	close(fd);
-	ck_assert(global_ctrl() & GLOBAL_METRICS);
+	ck_assert(msr_read(0, MSR_GLOBAL_CTRL) & GLOBAL_METRICS);
 }
 
 TEST(a_sibling_that_goes_offline_leaves_a_shared_register_alone, "smt")

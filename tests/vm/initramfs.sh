@@ -133,6 +133,14 @@ add_job()
 	if [ -n "$script_on_stdin" ]; then cat; fi >"$root/rig/stdin"
 }
 
+# add_boot_files INITRAMFS
+add_boot_files()
+{
+	mkdir "$root/rig/boot"
+	ln -s "/rig/host$(realpath "$kernel_dir/bzImage")" "$root/rig/boot/bzImage"
+	ln -s "/rig/host$(realpath "$1")" "$root/rig/boot/initramfs"
+}
+
 make_initramfs()
 {
 	mkdir -p "$root"/{dev,etc,lib,proc,run,sys,tmp} "$root"/rig/{empty,etc,host,rules.d,work}
@@ -143,6 +151,7 @@ make_initramfs()
 	add_accounts
 	add_modules
 	add_job
+	[ -z "$kexec" ] || add_boot_files "$1"
 	# /lib is a link to /usr/lib on the host. Here it is a directory, with room for the above.
 	ln -s "$top/build/lib/libperfctr.so.1" "$root/lib"
 	find /usr/lib -mindepth 1 -maxdepth 1 ! -name modules ! -name modprobe.d ! -name '*perfctr*' \

@@ -16,6 +16,8 @@ class Cpu(NamedTuple):
     pebs: int = 0
     offcore: int = 0  # the first offcore event
     shared_offcore: bool = False
+    ignores_second_msrs: bool = False
+    extended_leaf: bool = False  # CPUID 0x23
     constrained: tuple[int, int, int] | None = None  # an event, a right counter and a wrong one
     counts: bool = True
     masks_lvt: bool = True
@@ -38,8 +40,12 @@ CPUS = {
     "sapphirerapids": Cpu("intel", 5, (0xFF,), (0xF,), pebs=4, offcore=0x012A,
                           constrained=(0x81D0, 3, 4)),
     "alderlake": Cpu("intel", 5, (0xFF, 0x3F), (0xF, 0x7), constrained=(0x81D0, 3, 4)),
-    "arrowlake": Cpu("intel", 6, (0x3FF, 0xFF), (0xF, 0x77), constrained=(0x0148, 2, 0)),
-    "future": Cpu("intel", 7, (0xEF,)),
+    "arrowlake": Cpu("intel", 6, (0x3FF, 0xFF), (0xF, 0x77), extended_leaf=True,
+                     constrained=(0x0148, 2, 0)),
+    "arrowlake-h": Cpu("intel", 5, (0x3FF, 0xFF), (0xF, 0x77), extended_leaf=True,
+                       constrained=(0x0148, 2, 0)),
+    "future": Cpu("intel", 7, (0xEF,), extended_leaf=True),
+    "ignoremsrs": Cpu("intel", 4, (0xF,), ignores_second_msrs=True, constrained=(0x01C0, 1, 0)),
     # K8 has no event for loads alone, or for stores.
     "k8": Cpu("amd", 0, (0xF,), (0,), loads=0, stores=0, masks_lvt=False),
     "zen2": Cpu("amd", 1, (0x3F,), (0,), loads=0x0129, stores=0x0229),

@@ -110,7 +110,7 @@ class Registers(unittest.TestCase):
                              general if INTEL and cpu.full_width_writes else 0)
             v6 = general | fixed << 32 if INTEL and cpu.version >= 6 else 0
             self.assertEqual(present(range(0x1900, 0x19A0, 4)), v6)
-            if v6:
+            if cpu.extended_leaf:
                 self.assertEqual(guest.cpuid(0x23, 1)[:2], (general, fixed))
 
     def test_registers_of_other_models_fault(self):
@@ -235,6 +235,11 @@ class Registers(unittest.TestCase):
         seen = rdmsr(0x1A6)
         guest.pin(0)
         self.assertEqual(seen == 0x0F0F, shared)
+
+    @unittest.skipUnless(cpu.ignores_second_msrs, "this CPU ignores no write")
+    def test_the_offcore_and_front_end_msrs_take_a_write_and_stay_at_zero(self):
+        for msr in 0x1A6, 0x1A7, 0x3F7:
+            self.assertEqual((wrmsr(msr, 0x11), rdmsr(msr)), (True, 0), hex(msr))
 
     @unittest.skipUnless(guest.can_suspend, "needs --suspend")
     def test_suspend_clears_the_registers(self):

@@ -7,6 +7,13 @@
 #include "hw/i386/apic_internal.h"
 #include "pmu.h"
 
+static const struct pmu_core *core_of(const struct pmu_model *model, int cpu_index)
+{
+	if (model->low_power_core && cpu_index % 4 == 3)
+		return model->low_power_core;
+	return model->odd_core && cpu_index % 2 ? model->odd_core : model->core;
+}
+
 bool pmu_realize(X86CPU *cpu, Error **errp)
 {
 	const char *name = cpu->pmu_model ?: "none";
@@ -23,7 +30,7 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 	pmu = g_new0(struct pmu, 1);
 	pmu->env = &cpu->env;
 	pmu->model = model;
-	pmu->core = model->odd_core && CPU(cpu)->cpu_index % 2 ? model->odd_core : model->core;
+	pmu->core = core_of(model, CPU(cpu)->cpu_index);
 	pmu->cache = pmu_cache_new();
 	cpu->env.tally.pmu = pmu;
 	return true;

@@ -73,9 +73,9 @@ static void intel_leaf(const struct pmu *pmu, uint32_t leaf, uint32_t subleaf, s
 	case 7:
 		if (subleaf == 0 && model->odd_core)
 			r->edx |= LEAF_7_EDX_HYBRID;
-		if (subleaf == 0 && model->version >= 6)
+		if (subleaf == 0 && model->extended_leaf)
 			r->eax = MAX(r->eax, 1);
-		if (subleaf == 1 && model->version >= 6)
+		if (subleaf == 1 && model->extended_leaf)
 			r->eax |= LEAF_7_1_EAX_PERFMON_LEAF;
 		break;
 	case 0xa:
@@ -85,7 +85,7 @@ static void intel_leaf(const struct pmu *pmu, uint32_t leaf, uint32_t subleaf, s
 		r->eax = pmu->core->hybrid_id;
 		break;
 	case 0x23:
-		if (model->version >= 6)
+		if (model->extended_leaf)
 			*r = extended_perfmon_leaf(pmu->core, subleaf);
 		break;
 	}

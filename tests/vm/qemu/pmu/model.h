@@ -59,11 +59,13 @@ struct pmu_model {
 	int width;
 	int pebs_format; /* 0: no PEBS */
 	bool full_width_writes;
+	bool extended_leaf; /* CPUID 0x23 lists each core's own counters */
 	bool siblings_share_offcore;
-	bool masks_lvt;	      /* on AMD; Intel always does */
-	bool level_interrupt; /* unmasking LVTPC with a status bit set interrupts again */
-	bool late_interrupts; /* an overflow just before a WRMSR interrupts after it */
-	bool late_records;    /* stopping an armed counter leaves a PEBS record in flight */
+	bool ignores_extra_msrs; /* they read as 0, whatever is written */
+	bool masks_lvt;		 /* on AMD; Intel always does */
+	bool level_interrupt;	 /* unmasking LVTPC with a status bit set interrupts again */
+	bool late_interrupts;	 /* an overflow just before a WRMSR interrupts after it */
+	bool late_records;	 /* stopping an armed counter leaves a PEBS record in flight */
 	bool erratum_aak100;
 	bool erratum_hsw11;
 	int least_distance;	     /* from a counter's new value to its overflow */
@@ -71,6 +73,7 @@ struct pmu_model {
 	bool faulty;		     /* CPUID offers registers that do not exist */
 	const struct pmu_core *core; /* of even CPUs, on a hybrid */
 	const struct pmu_core *odd_core;
+	const struct pmu_core *low_power_core; /* of CPUs 3, 7 and so on, if there is one */
 };
 
 extern const struct pmu_model pmu_models[];

@@ -211,6 +211,16 @@ static const struct pmu_core skymont = {
 	},
 };
 
+static const struct pmu_core crestmont = {
+	.general = 0xff, .fixed = 0x7, .hybrid_id = 0x20000002,
+	.exact = gracemont_events,
+	.extra = {
+		[PMU_OFFCORE_0] = { 0x01b7, 0x800ff3ffffffffff },
+		[PMU_OFFCORE_1] = { 0x02b7, 0x0ff3ffffffffff },
+		[PMU_LATENCY] = { 0x05d0, 0xffff },
+	},
+};
+
 static const struct pmu_core unlisted = {
 	.general = 0xef, .fixed = 0x7,
 	.exact = gracemont_events,
@@ -236,8 +246,13 @@ const struct pmu_model pmu_models[] = {
 	{ "alderlake", PMU_INTEL, 5, 48, .core = &golden_cove, .odd_core = &gracemont,
 	  .full_width_writes = true },
 	{ "arrowlake", PMU_INTEL, 6, 48, .core = &lion_cove, .odd_core = &skymont,
-	  .full_width_writes = true },
-	{ "future", PMU_INTEL, 7, 48, .core = &unlisted, .full_width_writes = true },
+	  .full_width_writes = true, .extended_leaf = true },
+	{ "arrowlake-h", PMU_INTEL, 5, 48, .core = &lion_cove, .odd_core = &skymont,
+	  .low_power_core = &crestmont, .full_width_writes = true, .extended_leaf = true },
+	{ "future", PMU_INTEL, 7, 48, .core = &unlisted, .full_width_writes = true,
+	  .extended_leaf = true },
+	{ "ignoremsrs", PMU_INTEL, 4, 48, .core = &skylake, .full_width_writes = true,
+	  .ignores_extra_msrs = true },
 	{ "dead", PMU_INTEL, 4, 48, .core = &skylake, .full_width_writes = true, .dead = true },
 	{ "faulty", PMU_INTEL, 4, 48, .core = &skylake, .faulty = true },
 	{ "k8", PMU_AMD, AMD_LEGACY, 48, .core = &k8 },

@@ -19,6 +19,7 @@ enum behaviour {
 	ABSENT,
 	PLAIN,
 	READ_ONLY,
+	IGNORES_WRITES,
 	SELECT,
 	COUNTER,
 	COUNTER_32, /* a write sign-extends its low half */
@@ -64,7 +65,7 @@ static uint64_t select_bits(const struct pmu *pmu)
 		return (bits & ~SELECT_PIN) | SELECT_EVENT | SELECT_AMD_GUEST | SELECT_AMD_HOST;
 	return bits | (has_any_thread(pmu) ? SELECT_ANY_THREAD : 0) |
 	       (pmu_adaptive(pmu) ? SELECT_ADAPTIVE : 0) |
-	       (pmu->model->version >= 6 ? SELECT_EQUAL | SELECT_UMASK2 : 0);
+	       (pmu->model->extended_leaf ? SELECT_EQUAL | SELECT_UMASK2 : 0);
 }
 
 static uint64_t fixed_ctrl_bits(const struct pmu *pmu)
@@ -139,6 +140,8 @@ static struct reg extra_msr(struct pmu *pmu, enum pmu_extra which)
 {
 	uint64_t valid = pmu->core->extra[which].valid;
 
+	if (pmu->model->ignores_extra_msrs)
+		return reg_if(true, IGNORES_WRITES, NULL, UINT64_MAX);
 	return reg_if(valid, PLAIN, pmu_extra(pmu, which), valid);
 }
 
@@ -325,6 +328,8 @@ bool pmu_wrmsr(CPUX86State *env, uintptr_t ra)
 	pmu_retire(pmu, env->eip + WRMSR_LENGTH);
 	pmu_settle_for_write(pmu);
 	switch (reg.behaviour) {
+	case IGNORES_WRITES:
+		break;
 	case CLEARS_STATUS:
 		pmu->regs.status &= ~value;
 		break;
