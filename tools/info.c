@@ -36,7 +36,7 @@ static int read_setting(const char *pattern)
 	return digit == EOF ? -1 : digit - '0';
 }
 
-static const char *explain(enum perfctr_reason reason, struct perfctr_error *error)
+static const char *explain_reason(enum perfctr_reason reason, struct perfctr_error *error)
 {
 	perfctr_explain(&(struct perfctr_refusal){ .reason = reason, .event = -1 }, error);
 	return error->message;
@@ -146,7 +146,7 @@ static void print_lease(const struct perfctr_info *info)
 			"during a lease perf's events open but don't count, and running ones may be evicted");
 }
 
-/* Tries it, since the kernel's setting is for root's eyes and isn't the only obstacle. */
+/* Tries a read, since only root can see the kernel's setting, and other obstacles exist too. */
 static bool can_rdpmc(struct perfctr *set)
 {
 	size_t size = sysconf(_SC_PAGESIZE);
@@ -161,6 +161,28 @@ static bool can_rdpmc(struct perfctr *set)
 		 state->mode != PERFCTR_MODE_IOCTL;
 	munmap(state, size);
 	return usable;
+}
+
+#define NO_RDPMC "not available, so reads are system calls: "
+#define TURN_RDPMC_ON "turn it on with 'echo 1 | sudo tee " KERNEL_PMUS "/rdpmc'"
+
+static void print_why_no_rdpmc(const struct perfctr_info *info)
+{
+	int setting = read_setting(KERNEL_PMUS "/rdpmc");
+	bool may_be_withheld = info->features & PERFCTR_HAS_LEASE &&
+			       !(info->features & PERFCTR_HAS_PRIVILEGE);
+
+	if (!setting)
+		print_field("RDPMC", NO_RDPMC "the kernel's rdpmc setting is 0; " TURN_RDPMC_ON);
+	else if (may_be_withheld)
+		print_field("RDPMC", NO_RDPMC "%s; %s",
+			    "it is withheld from you while another set counts CPUs or kernel mode",
+			    "try again when the other sets are closed");
+	else if (setting < 0 && count_paths(KERNEL_PMUS "/rdpmc"))
+		print_field("RDPMC",
+			    NO_RDPMC "the kernel's rdpmc setting may be 0; " TURN_RDPMC_ON);
+	else
+		print_field("RDPMC", NO_RDPMC "the module can't turn it on in this kernel");
 }
 
 static void print_rdpmc(const struct perfctr_info *info)
@@ -178,15 +200,11 @@ static void print_rdpmc(const struct perfctr_info *info)
 	else if (can_rdpmc(set))
 		print_field("RDPMC", "available");
 	else
-		print_field("RDPMC", "not available, so reads are system calls: %s; %s",
-			    read_setting(KERNEL_PMUS "/rdpmc") ?
-				    "the kernel's rdpmc setting may be 0" :
-				    "the kernel's rdpmc setting is 0",
-			    "as root, write 1 to " KERNEL_PMUS "/rdpmc");
+		print_why_no_rdpmc(info);
 	perfctr_close(set);
 }
 
-static void report(const struct perfctr_info *info)
+static void print_with_module(const struct perfctr_info *info)
 {
 	print_field("Module", "%s, ABI %u%s", info->version, info->abi_version,
 		    strcmp(info->version, perfctr_version()) ? "; reload it after an upgrade" : "");
@@ -212,8 +230,8 @@ static void report(const struct perfctr_info *info)
 		    PERFCTR_MAX_EVENTS, info->max_tasks, info->max_sample_rate);
 }
 
-/* What CPUID and the kernel tell, including what will be in the way once the device opens. */
-static void report_without_module(const char *why)
+/* Prints what CPUID and the kernel can tell, with the obstacles that would come after the module. */
+static void print_without_module(const char *why)
 {
 	const char *type = perfctr_find_cpu_type(NULL, NULL);
 	struct perfctr_error error;
@@ -228,10 +246,10 @@ static void report_without_module(const char *why)
 			print_tables(type, core);
 
 	if (!strcmp(perfctr_event_table(type, PERFCTR_CORE_MAIN, 0), "generic"))
-		print_field("Counters", "%s", explain(PERFCTR_UNSUPPORTED_PMU, &error));
+		print_field("Counters", "%s", explain_reason(PERFCTR_UNSUPPORTED_PMU, &error));
 	else if (!count_paths(KERNEL_PMUS))
 		print_field("Counters", "the kernel found none, so it seems that %s",
-			    explain(PERFCTR_NO_PMU, &error));
+			    explain_reason(PERFCTR_NO_PMU, &error));
 	print_watchdog("; it uses the PMU, so 'modprobe perfctr' pauses it");
 }
 
@@ -255,9 +273,9 @@ int cmd_info(int argc, char **argv)
 
 	print_field("Library", "%s", perfctr_version());
 	if (perfctr_get_info(&info, &error)) {
-		report_without_module(error.message);
+		print_without_module(error.message);
 		return EXIT_FAILURE;
 	}
-	report(&info);
+	print_with_module(&info);
 	return 0;
 }

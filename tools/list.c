@@ -10,12 +10,11 @@
 
 #include "cores.h"
 
-#define SPACES " \t\r\n"
 #define ENCODING_SIZE 80
 
 static const struct kind {
 	enum perfctr_event_type type;
-	const char *word[3]; /* as a PATTERN; JSON has the first */
+	const char *word[3]; /* each selects the kind as a PATTERN; JSON shows the first */
 	const char *heading;
 } kinds[] = {
 	{ PERFCTR_TYPE_GENERIC, { "generic", "hardware", "hw" }, "Generic events" },
@@ -38,7 +37,7 @@ struct list {
 	uint64_t reasons; /* bit per enum perfctr_reason among those shown */
 };
 
-static void usage(void)
+static void print_usage(void)
 {
 	puts("Usage: perfctr list [--cpu TYPE] [-j] [PATTERN]\n"
 	     "       perfctr list --types\n"
@@ -78,8 +77,7 @@ static void set_pattern(struct list *list, const char *pattern)
 
 		for (char *colon = word; (colon = strchr(colon, ':'));)
 			*colon = '.';
-		if (asprintf(&list->glob, "%s%s%s", any, word, any) < 0)
-			die("out of memory");
+		list->glob = format_text("%s%s%s", any, word, any);
 	}
 	free(word);
 }
@@ -99,7 +97,7 @@ static bool is_wanted(const struct list *list, const struct perfctr_entry *entry
 	return matches_glob(list, entry->name) || matches_glob(list, entry->alias);
 }
 
-/* In a form that -e takes. */
+/* Writes an encoding as a raw event that -e accepts. */
 static char *format_encoding(const struct list *list, unsigned int core,
 			     const struct perfctr_encoding *encoding, char text[ENCODING_SIZE])
 {
@@ -240,7 +238,7 @@ static int show_entry(const struct perfctr_entry *entry, void *context)
 	return 0;
 }
 
-/* That a model lacks an event needs no more words. Any other cause gets them, once. */
+/* Explains each reason for an [unsupported] once, except that the model simply lacks the event. */
 static void print_reasons(uint64_t reasons)
 {
 	reasons &= ~(1ULL << PERFCTR_OK | 1ULL << PERFCTR_UNSUPPORTED_EVENT);
@@ -254,7 +252,7 @@ static void print_reasons(uint64_t reasons)
 	}
 }
 
-/* A pattern that is part of no name may be an event of its own, or else a misspelt one. */
+/* A pattern that matches no name is parsed as an event, which shows it or suggests a spelling. */
 static void show_events(struct list *list, const char *cpu_type, const char *pattern)
 {
 	struct perfctr_error error;
@@ -291,8 +289,8 @@ static void print_types(void)
 	}
 }
 
-/* The module knows better than CPUID, as when a hypervisor hides the PMU. */
-static const char *find_type(const char *cpu_type)
+/* For this machine, the module's answer comes before CPUID's: it knows if a hypervisor hides the PMU. */
+static const char *choose_cpu_type(const char *cpu_type)
 {
 	struct perfctr_info info = { .size = sizeof(info) };
 	struct perfctr_error error;
@@ -307,9 +305,9 @@ static const char *find_type(const char *cpu_type)
 	return found;
 }
 
-static void run(const char *cpu_type, const char *pattern, bool json)
+static void list_events(const char *cpu_type, const char *pattern, bool json)
 {
-	struct list list = { .cpu_type = find_type(cpu_type) };
+	struct list list = { .cpu_type = choose_cpu_type(cpu_type) };
 	struct json_object *root = NULL;
 
 	list.hybrid = is_hybrid(list.cpu_type);
@@ -357,7 +355,7 @@ int cmd_list(int argc, char **argv)
 			types = true;
 			break;
 		case 'h':
-			usage();
+			print_usage();
 			return 0;
 		default:
 			bad_usage(argv[0]);
@@ -370,6 +368,6 @@ int cmd_list(int argc, char **argv)
 	if (types)
 		print_types();
 	else
-		run(cpu_type, argv[optind], json);
+		list_events(cpu_type, argv[optind], json);
 	return 0;
 }

@@ -20,7 +20,7 @@ static const struct subcommand {
 	{ "info", cmd_info, "show this machine's counters, and what is in the way of using them" },
 };
 
-static void usage(FILE *out)
+static void print_usage(FILE *out)
 {
 	fputs("Usage: perfctr SUBCOMMAND [OPTION...]\n"
 	      "       perfctr --help | --version\n\n",
@@ -45,7 +45,8 @@ static int run_subcommand(int argc, char **argv)
 	bad_usage("perfctr");
 }
 
-static bool is_word(const char *arg, const char *letter, const char *option)
+/* Whether `arg` is the option in one of its three forms, such as -h, --help and help. */
+static bool is_option(const char *arg, const char *letter, const char *option)
 {
 	return !strcmp(arg, letter) || !strcmp(arg, option) || !strcmp(arg, option + strlen("--"));
 }
@@ -70,8 +71,8 @@ static void note_failed_write(int number)
 }
 
 /*
- * Makes a write fail where it would have killed us with this signal. A handler does that better
- * than SIG_IGN, because exec resets it: a command starts with the setting that we started with.
+ * Makes a write return an error instead of killing perfctr with this signal. It installs a handler,
+ * which exec resets; SIG_IGN would be inherited by the measured command.
  */
 static void survive_failed_writes(int number)
 {
@@ -100,17 +101,17 @@ int main(int argc, char **argv)
 	survive_failed_writes(SIGXFSZ);
 
 	if (argc < 2) {
-		usage(stderr);
+		print_usage(stderr);
 		return EXIT_PERFCTR;
 	}
-	if (is_word(argv[1], "-v", "--version"))
+	if (is_option(argv[1], "-v", "--version"))
 		puts("perfctr " PERFCTR_VERSION);
-	else if (!is_word(argv[1], "-h", "--help"))
+	else if (!is_option(argv[1], "-h", "--help"))
 		status = run_subcommand(argc - 1, argv + 1);
-	else if (argc > 2)
+	else if (argc > 2 && !is_option(argv[2], "-h", "--help"))
 		status = run_subcommand(2, (char *[]){ argv[2], "--help", NULL });
 	else
-		usage(stdout);
+		print_usage(stdout);
 
 	finish_stdout();
 	return status;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* One measurement, from opening the sets to the end of the target. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "run.h"
 
@@ -33,36 +35,64 @@ void run_watch(struct run *run, int fd)
 	run->polled[run->nr_sets + 1] = (struct pollfd){ fd, POLLIN, 0 };
 }
 
+static int fork_command(struct run *run, struct perfctr_error *error)
+{
+	int ret = workload_prepare(&run->workload, run->target->command);
+
+	if (!ret)
+		return 0;
+	*error = (struct perfctr_error){ .code = -ret, .refusal.event = -1 };
+	snprintf(error->message, sizeof(error->message), "cannot start a process for '%.200s': %s",
+		 run->target->command[0], strerror(-ret));
+	return ret;
+}
+
+/* With -i the command can't inherit a set, so the set is attached to it before its exec. */
+static int attach_to_command(struct run *run, const char *events, struct perfctr_options *options,
+			     struct perfctr_error *error)
+{
+	int ret = fork_command(run, error);
+
+	if (ret)
+		return ret;
+	options->target = PERFCTR_TARGET_THREAD;
+	options->pid = run->workload.pid;
+	ret = open_sets(run, events, options, error);
+	if (ret && error->refusal.reason == PERFCTR_TARGET_DENIED)
+		snprintf(error->message, sizeof(error->message), "%s; %s",
+			 "-i attaches to the command, and the kernel's ptrace policy forbids that",
+			 "leave out -i, or run as root");
+	return ret;
+}
+
 int run_open(struct run *run, const struct target *target, const char *events,
 	     const struct perfctr_options *options, struct perfctr_error *error)
 {
-	struct perfctr_options aimed = *options;
+	struct perfctr_options request = *options;
 	int ret;
 
 	*run = (struct run){ .target = target };
-	aimed.target = target->kind;
-	aimed.cpus = target->cpus;
+	request.target = target->kind;
+	request.cpus = target->cpus;
 	if (target->kind != PERFCTR_TARGET_CPUS && !target->no_inherit)
-		aimed.flags |= PERFCTR_SET_INHERIT;
+		request.flags |= PERFCTR_SET_INHERIT;
 
 	/*
-	 * The command inherits a set on our own thread, which never execs and so never counts.
-	 * That needs no attach, which only a command that must not pass the set on pays for.
+	 * To count a command, perfctr opens a set on its own thread, and the command inherits it.
+	 * That is cheaper than attaching. A task starts to count at its exec, so perfctr never does.
 	 */
-	if (target->kind == PERFCTR_TARGET_SELF) {
-		aimed.flags |= PERFCTR_SET_START_ON_EXEC;
-		if (target->no_inherit) {
-			workload_prepare(&run->workload, target->command);
-			aimed.target = PERFCTR_TARGET_THREAD;
-			aimed.pid = run->workload.pid;
-		}
-	}
+	if (target->kind == PERFCTR_TARGET_SELF)
+		request.flags |= PERFCTR_SET_START_ON_EXEC;
 
-	ret = open_sets(run, events, &aimed, error);
+	if (target->kind == PERFCTR_TARGET_SELF && target->no_inherit) {
+		ret = attach_to_command(run, events, &request, error);
+	} else {
+		ret = open_sets(run, events, &request, error);
+		if (!ret && target->command)
+			ret = fork_command(run, error);
+	}
 	if (ret)
 		run_close(run);
-	else if (target->command && !run->workload.pid)
-		workload_prepare(&run->workload, target->command);
 	return ret;
 }
 
@@ -76,6 +106,17 @@ static void for_all_sets(struct run *run, int (*action)(struct perfctr *set), co
 	}
 }
 
+struct perfctr_table *run_read_table(const struct run *run, unsigned int set,
+				     enum perfctr_split split)
+{
+	struct perfctr_table *table;
+	int ret = perfctr_read_table(run->sets[set], split, &table);
+
+	if (ret)
+		die("cannot read the counters: %s", strerror(-ret));
+	return table;
+}
+
 int run_start(struct run *run)
 {
 	run->start_ns = now_ns();
@@ -84,7 +125,7 @@ int run_start(struct run *run)
 	return run->target->command ? workload_release(&run->workload) : 0;
 }
 
-/* With a command, a signal is the command's to act on, and we end when it does. */
+/* With a command, signals are passed on to it, and the run lasts until the command ends. */
 static bool has_ended(const struct run *run)
 {
 	if (run->target->command)
@@ -97,7 +138,7 @@ static bool has_ended(const struct run *run)
 	return true;
 }
 
-/* Sleeps until something happens, and returns whether a ring wants draining. */
+/* Sleeps until something happens, and returns whether there is data to read. */
 static bool poll_once(struct run *run, uint64_t deadline)
 {
 	uint64_t now = now_ns(), left = deadline > now ? deadline - now : 0;
@@ -106,17 +147,47 @@ static bool poll_once(struct run *run, uint64_t deadline)
 
 	if (ppoll(run->polled, run->nr_sets + 2, deadline ? &timeout : NULL, NULL) < 0) {
 		if (errno != EINTR)
-			die_errno("poll");
+			die_errno("cannot wait for the target");
 		return false;
 	}
 	if (run->polled[run->nr_sets].revents)
 		run->interrupted |= workload_handle_signals(&run->workload);
 	for (unsigned int i = 0; i < run->nr_sets; i++) {
 		data |= run->polled[i].revents & POLLIN;
-		if (run->polled[i].revents & ~POLLIN)
+		if (run->polled[i].revents & ~POLLIN) {
 			run->polled[i].fd = -1;
+			run->target_exited |= run->target->nr_ids;
+		}
 	}
 	return data || run->polled[run->nr_sets + 1].revents;
+}
+
+/* Whether any task that inherited the set from perfctr is still alive. */
+static bool has_live_descendants(const struct run *run)
+{
+	struct perfctr_table *table;
+	bool alive = false;
+
+	if (run->target->kind != PERFCTR_TARGET_SELF || run->target->no_inherit)
+		return false;
+	table = run_read_table(run, 0, PERFCTR_SPLIT_TARGETS);
+	for (unsigned int i = 0; i < table->nr_rows; i++)
+		alive |= !(table->rows[i].flags & PERFCTR_ROW_GONE) &&
+			 table->rows[i].pid != getpid();
+	perfctr_table_free(table);
+	return alive;
+}
+
+/*
+ * The look before the stop finds a task that exits just after it. The look after the stop finds one
+ * that the first missed, because it was born during that look to a parent that then exited.
+ */
+static void stop_counting(struct run *run)
+{
+	run->end_ns = now_ns();
+	run->outlived = has_live_descendants(run);
+	for_all_sets(run, perfctr_stop, "stop");
+	run->outlived = run->outlived || has_live_descendants(run);
 }
 
 enum run_event run_wait(struct run *run, uint64_t deadline)
@@ -131,8 +202,7 @@ enum run_event run_wait(struct run *run, uint64_t deadline)
 		if (deadline && now_ns() >= deadline)
 			return RUN_DEADLINE;
 	}
-	run->end_ns = now_ns();
-	for_all_sets(run, perfctr_stop, "stop");
+	stop_counting(run);
 	return RUN_DONE;
 }
 

@@ -20,7 +20,9 @@ struct run {
 	struct pollfd *polled;	  /* the sets, the signals, then run_watch()'s descriptor */
 	struct workload workload; /* zero without a command */
 	uint64_t start_ns, end_ns;
-	bool interrupted; /* by Ctrl-C or the like */
+	bool interrupted;   /* a signal such as Ctrl-C asked perfctr to end */
+	bool target_exited; /* one of the targets of -p or -t has no task left */
+	bool outlived;	    /* the counted command has ended before some of its descendants */
 };
 
 enum run_event {
@@ -30,8 +32,8 @@ enum run_event {
 };
 
 /*
- * Opens stopped sets and forks the command, which waits. It adds the target, and the flags for
- * inheritance and exec, to `options`. Returns 0, or a negative errno with nothing left open.
+ * Opens the sets, stopped, and forks the command, which waits for run_start(). `options` needs no
+ * target and no flags for inheritance or exec. Returns 0, or a negative errno with nothing left open.
  */
 int run_open(struct run *run, const struct target *target, const char *events,
 	     const struct perfctr_options *options, struct perfctr_error *error);
@@ -39,13 +41,17 @@ int run_open(struct run *run, const struct target *target, const char *events,
 /* Makes run_wait() also return RUN_DATA while `fd` is readable. */
 void run_watch(struct run *run, int fd);
 
-/* Returns 0, or the status to exit with after it has said why the command can't run. */
+/* Starts counting. If the command can't run, it says why and returns the status to exit with. */
 int run_start(struct run *run);
 
 /* `deadline` is a time from now_ns(), or 0 for none. */
 enum run_event run_wait(struct run *run, uint64_t deadline);
 
-/* Closes the sets. The workload's status, the times and `interrupted` stay valid. */
+/* Reads one of the sets, and exits if that fails. The caller frees the table. */
+struct perfctr_table *run_read_table(const struct run *run, unsigned int set,
+				     enum perfctr_split split);
+
+/* Closes the sets. The workload's status, the times and the flags stay valid. */
 void run_close(struct run *run);
 
 #endif

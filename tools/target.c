@@ -44,7 +44,7 @@ static pid_t process_of(pid_t thread)
 
 static void add_id(struct target *target, pid_t id)
 {
-	/* After -p, any thread stands for its whole process. Nothing may be counted twice. */
+	/* After -p, any thread stands for its whole process. An id that comes twice is kept once. */
 	if (target->kind == PERFCTR_TARGET_PROCESS)
 		id = process_of(id);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
@@ -55,12 +55,12 @@ static void add_id(struct target *target, pid_t id)
 }
 
 /* Spaces and newlines separate ids too, as pidof and pgrep print them. */
-static void add_ids(struct target *target, const char *option, const char *list)
+static void add_id_list(struct target *target, const char *option, const char *list)
 {
 	char *copy = must(strdup(list)), *rest = copy, *word;
 	bool any = false;
 
-	while ((word = strtok_r(rest, ", \t\r\n", &rest))) {
+	while ((word = strtok_r(rest, "," SPACES, &rest))) {
 		add_id(target, parse_number(option, word, 1, INT_MAX));
 		any = true;
 	}
@@ -81,11 +81,11 @@ bool target_option(struct target *target, int option, const char *argument)
 		return true;
 	case 'p':
 		set_kind(target, PERFCTR_TARGET_PROCESS);
-		add_ids(target, "-p", argument);
+		add_id_list(target, "-p", argument);
 		return true;
 	case 't':
 		set_kind(target, PERFCTR_TARGET_THREAD);
-		add_ids(target, "-t", argument);
+		add_id_list(target, "-t", argument);
 		return true;
 	case 'i':
 		target->no_inherit = true;

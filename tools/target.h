@@ -12,7 +12,7 @@ struct target {
 	pid_t *ids;		  /* each process or thread once */
 	unsigned int nr_ids;
 	bool no_inherit;
-	char **command; /* or NULL; beside another target it only says how long to count */
+	char **command; /* or NULL; with -a, -C, -p or -t it only sets how long to count */
 };
 
 #define TARGET_SHORT_OPTIONS "aC:p:t:i"

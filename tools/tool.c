@@ -2,6 +2,7 @@
 /* What every subcommand uses. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +10,14 @@
 
 #include "tool.h"
 
-#define SPACES " \t\r\n"
-
-/* perf's flags that begin as one of ours does, and mean something else. getopt refuses the rest. */
+/* Flags of perf's that getopt would take for an abbreviation of one of ours. */
 static const struct {
 	const char *ours, *perfs;
 } lookalikes[] = {
 	{ "per-core-type", "per-core" },
 };
 
-/* `word` is a long option as it was typed, which getopt has matched with `option`. */
+/* `word` is a long option as typed, and `option` is getopt's match. NULL if that match is safe. */
 static const char *perf_flag_meant(const char *word, const struct option *option)
 {
 	const char *name = word + strlen("--");
@@ -77,12 +76,22 @@ uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64
 	return number;
 }
 
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	return must(length < 0 ? NULL : text);
+}
+
 void list_append(char **list, const char *item)
 {
-	char *longer;
+	char *longer = format_text("%s%s%s", *list ?: "", *list ? "," : "", item);
 
-	if (asprintf(&longer, "%s%s%s", *list ?: "", *list ? "," : "", item) < 0)
-		die("out of memory");
 	free(*list);
 	*list = longer;
 }

@@ -13,6 +13,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
+#define SPACES " \t\r\n"
 
 /* The statuses of env and timeout, which a workload is unlikely to use for itself. */
 #define EXIT_PERFCTR 125
@@ -22,7 +23,7 @@
 #define die(...) errx(EXIT_PERFCTR, __VA_ARGS__)
 #define die_errno(...) err(EXIT_PERFCTR, __VA_ARGS__)
 
-/* argv[0] is "perfctr NAME", which getopt puts in its messages. They return the exit status. */
+/* The subcommands return the exit status. argv[0] is "perfctr NAME", for getopt's messages. */
 int cmd_info(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_mem(int argc, char **argv);
@@ -36,11 +37,14 @@ int cmd_stat(int argc, char **argv);
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
 		int *index);
 
-/* Follows getopt's own complaint: points to the help of `command`, as in argv[0], and exits. */
+/* For after a message about the command line: points to `command` --help, and exits. */
 _Noreturn void bad_usage(const char *command);
 
 /* Returns what an allocation gave, and exits if that is NULL. */
 void *must(void *allocated);
+
+/* Like sprintf, into memory that the caller frees. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The whole number in the argument of `option`, such as "-r". Exits on anything else. */
 uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64_t max);

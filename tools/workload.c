@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Runs a command as if we were not there: same arguments, streams, signals and exit status. */
+/* Runs a command with the arguments, streams, signals and exit status that it would have alone. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "workload.h"
 
-/* As we found them, which is how the command gets them. */
+/* The settings that perfctr was started with. The command gets them back before its exec. */
 static sigset_t original_mask;
 static sighandler_t original_sigchld;
 
+/* The signals that ask perfctr to end. Empty until workload_signal_fd() has blocked them. */
+static sigset_t ending_signals;
+
 int workload_signal_fd(void)
 {
-	static const int caught[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 	static int fd = -1;
 	struct sigaction hangup;
 	sigset_t signals;
@@ -27,21 +31,36 @@ int workload_signal_fd(void)
 	if (fd >= 0)
 		return fd;
 
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
-		sigaddset(&signals, caught[i]);
+	sigaddset(&ending_signals, SIGINT);
+	sigaddset(&ending_signals, SIGQUIT);
+	sigaddset(&ending_signals, SIGTERM);
 	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
 	sigaction(SIGHUP, NULL, &hangup);
 	if (hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
+		sigaddset(&ending_signals, SIGHUP);
 	/* Ignoring SIGCHLD would throw the exit status away. */
 	original_sigchld = signal(SIGCHLD, SIG_DFL);
 
+	signals = ending_signals;
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGUSR1);
+	sigaddset(&signals, SIGUSR2);
 	sigprocmask(SIG_BLOCK, &signals, &original_mask);
 	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)
-		die_errno("signalfd");
+		die_errno("cannot wait for signals");
 	return fd;
+}
+
+int workload_pending_signal(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (int number = 1; number < SIGRTMIN; number++)
+		if (sigismember(&ending_signals, number) > 0 && sigismember(&pending, number) > 0)
+			return number;
+	return 0;
 }
 
 static uint64_t to_ns(struct timeval time)
@@ -49,7 +68,7 @@ static uint64_t to_ns(struct timeval time)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * 1000;
 }
 
-static void reap(struct workload *workload, int flags)
+static void reap_child(struct workload *workload, int flags)
 {
 	struct rusage usage;
 
@@ -60,7 +79,10 @@ static void reap(struct workload *workload, int flags)
 	workload->system_ns = to_ns(usage.ru_stime);
 }
 
-/* The terminal's keys signal the whole foreground group. A hangup goes to its leader alone. */
+/*
+ * A terminal sends Ctrl-C and Ctrl-\ to the whole foreground group, so passing them on would deliver
+ * them twice. It sends a hangup to the session's leader alone.
+ */
 static bool child_got_it_too(const struct signalfd_siginfo *info, pid_t child)
 {
 	return info->ssi_code == SI_KERNEL && info->ssi_signo != SIGHUP &&
@@ -74,17 +96,17 @@ bool workload_handle_signals(struct workload *workload)
 
 	while (read(workload_signal_fd(), &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
-			reap(workload, WNOHANG);
+			reap_child(workload, WNOHANG);
 			continue;
 		}
 		if (workload->pid && !child_got_it_too(&info, workload->pid))
 			kill(workload->pid, info.ssi_signo);
-		end |= info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2;
+		end |= sigismember(&ending_signals, info.ssi_signo);
 	}
 	return end;
 }
 
-static _Noreturn void child(char **command, int gate)
+static _Noreturn void exec_when_released(char **command, int gate)
 {
 	int error;
 	char go;
@@ -99,35 +121,75 @@ static _Noreturn void child(char **command, int gate)
 	_exit(EXIT_PERFCTR);
 }
 
-void workload_prepare(struct workload *workload, char **command)
+int workload_prepare(struct workload *workload, char **command)
 {
-	int ends[2];
+	int ends[2], error;
 	pid_t pid;
 
 	workload_signal_fd();
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		die_errno("socketpair");
+		return -errno;
 	pid = fork();
-	if (pid < 0)
-		die_errno("cannot start '%s'", command[0]);
+	error = errno;
 	if (!pid) {
 		close(ends[0]);
-		child(command, ends[1]);
+		exec_when_released(command, ends[1]);
 	}
 	close(ends[1]);
+	if (pid < 0) {
+		close(ends[0]);
+		return -error;
+	}
 	*workload = (struct workload){ .command = command, .pid = pid, .gate = ends[0] };
+	return 0;
+}
+
+/* Whether there is a file where execvp() looks for this name. */
+static bool program_exists(const char *name)
+{
+	char *path, *rest, *directory;
+	bool found = false;
+
+	if (strchr(name, '/'))
+		return !access(name, F_OK);
+	path = must(strdup(getenv("PATH") ?: "/bin:/usr/bin"));
+	for (rest = path; *name && !found && (directory = strsep(&rest, ":"));) {
+		char *file = format_text("%s/%s", *directory ? directory : ".", name);
+
+		found = !access(file, F_OK);
+		free(file);
+	}
+	free(path);
+	return found;
+}
+
+/* Exec gives ENOENT for a missing interpreter too, and EACCES for a directory. */
+static const char *explain_failed_exec(const char *name, int error)
+{
+	struct stat file;
+	bool is_there = !stat(name, &file);
+
+	if (error == EACCES && is_there && S_ISDIR(file.st_mode) && strchr(name, '/'))
+		return strerror(EISDIR);
+	if (error != ENOENT)
+		return strerror(error);
+	if (program_exists(name))
+		return "the file exists, but its interpreter (the #! line, or the ELF loader) doesn't";
+	if (is_there && S_ISREG(file.st_mode))
+		return "command not found; to run the file in this directory, put ./ before its name";
+	return "command not found";
 }
 
 int workload_release(struct workload *workload)
 {
+	const char *name = workload->command[0];
 	int error = 0;
 
-	/* A successful exec closes the other end without a word. */
+	/* The child answers with an errno if its exec fails. A successful exec closes its socket. */
 	send(workload->gate, "", 1, MSG_NOSIGNAL);
 	if (read(workload->gate, &error, sizeof(error)) == sizeof(error)) {
 		workload_cancel(workload);
-		warnx("cannot run '%s': %s", workload->command[0],
-		      error == ENOENT ? "command not found" : strerror(error));
+		warnx("cannot run '%s': %s", name, explain_failed_exec(name, error));
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
 	close(workload->gate);
@@ -141,7 +203,7 @@ void workload_cancel(struct workload *workload)
 		return;
 	close(workload->gate);
 	workload->gate = -1;
-	reap(workload, 0);
+	reap_child(workload, 0);
 }
 
 int workload_pass_status(int status)
@@ -151,7 +213,7 @@ int workload_pass_status(int status)
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);
 
-	/* Any core file is the workload's, and ours must not replace it. */
+	/* The command may have dumped core, and a dump of perfctr would replace that file. */
 	prctl(PR_SET_DUMPABLE, 0);
 	fflush(NULL);
 	signal(WTERMSIG(status), SIG_DFL);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The command that is measured, and the signals that are meant for it. Used through run.h. */
+/* The command that is measured, and the signals that are meant for it. */
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
@@ -7,28 +7,37 @@
 
 struct workload {
 	char **command;
-	pid_t pid;  /* 0 before the fork and once it is reaped */
-	int gate;   /* the socket at which the child waits; -1 once it was let go */
+	pid_t pid;  /* 0 before the fork, and again once the child is reaped */
+	int gate;   /* the socket on which the child waits before its exec; -1 after its release */
 	int status; /* from wait */
 	uint64_t user_ns, system_ns;
 };
 
-/* From the first call on, signals that would end us arrive at this descriptor instead. */
+/* From the first call on, SIGCHLD and the signals that we pass on arrive at this descriptor. */
 int workload_signal_fd(void);
 
-/* Reads that descriptor, passes signals on, and reaps. True if one of them asks us to end. */
+/*
+ * Reads that descriptor, passes the signals on to the command, and reaps it if it has ended.
+ * Returns true if one of the signals asks perfctr to end.
+ */
 bool workload_handle_signals(struct workload *workload);
 
-/* Forks a child that waits. It exits without running the command if we exit first. */
-void workload_prepare(struct workload *workload, char **command);
+/* Returns a signal that asks perfctr to end and has not been handled yet, or 0. */
+int workload_pending_signal(void);
+
+/*
+ * Forks a child that waits for workload_release(), and returns 0 or a negative errno. If perfctr
+ * exits first, the child exits without running the command.
+ */
+int workload_prepare(struct workload *workload, char **command);
 
 /* Returns 0 after the exec. Else it says why, and returns EXIT_NOT_FOUND or EXIT_CANNOT_RUN. */
 int workload_release(struct workload *workload);
 
-/* Gets rid of a child that was never released. */
+/* Ends and reaps a child that was never released. */
 void workload_cancel(struct workload *workload);
 
-/* Returns the exit status in a status from wait, or dies of the same signal as the child did. */
+/* Takes a status from wait. Returns its exit code, or kills perfctr with the signal that it names. */
 int workload_pass_status(int status);
 
 #endif
