@@ -162,6 +162,17 @@ TEST(info_finds_that_rdpmc_is_switched_off, "")
 	assert_contains(field(info_output(), "RDPMC"), "rdpmc setting may be 0");
 }
 
+TEST(info_does_not_blame_the_setting_while_rdpmc_is_withheld, "")
+{
+	struct perfctr_options cpus = { .size = sizeof(cpus), .target = PERFCTR_TARGET_CPUS };
+
+	need_root();
+	need_pmu();
+	ck_assert_ptr_nonnull(perfctr_open("branches", &cpus, NULL));
+	become_member();
+	assert_contains(field(info_output(), "RDPMC"), "while another set counts CPUs");
+}
+
 TEST(info_shows_what_the_caller_may_count, "")
 {
 	need_root();

@@ -128,6 +128,21 @@ TEST(an_event_that_does_not_fit_or_exist_is_named, "")
 	assert_refuses("-e L1-icache-stores", "L1-icache-stores", "perfctr list");
 }
 
+TEST(advice_is_only_given_where_it_would_work, "")
+{
+	char *group = format("-e '{%s}'", stat_many_events(0, 12));
+	char *table;
+
+	need_pmu();
+	assert_refuses(group, "in its group", "between the braces");
+	assert_refuses(format("--multiplex -e cycles %s", group), "in its group",
+		       "between the braces");
+	assert_refuses(format("-e %s -e %s", stat_many_events(0, 40), stat_many_events(40, 40)),
+		       "at most 64", "--passes");
+	table = RUN_OK(tool_path(), "stat", "-ddd", "-I", "1000", "true").err;
+	assert_contains(table, "no counter was left; --multiplex");
+}
+
 TEST(an_output_file_that_cannot_be_written_is_named, "")
 {
 	assert_refuses("-e cs -o /nonexistent/out", "/nonexistent/out", "No such file");

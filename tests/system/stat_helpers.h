@@ -27,9 +27,21 @@ uint64_t stat_value(const char *csv, const char *event);
 /* The value on the first line that starts with `label`, as with -A. */
 uint64_t stat_value_at(const char *csv, const char *label, const char *event);
 
+/* The sum over every line with the event. */
+uint64_t stat_sum(const char *csv, const char *event);
+
+/* A list of `count` events that all count instructions, named i0, i1 and so on. */
+char *stat_many_events(int first, int count);
+
 unsigned int stat_occurrences(const char *text, const char *part);
+
+/* Makes a FIFO at temp_path(name), and opens it for reading and writing. */
+int stat_open_fifo(const char *name);
 
 /* Starts a command, and returns once it has started its counters and waits. */
 struct command stat_start(const char *const argv[]);
+
+/* The same, but returns once the command sleeps in this system call. */
+struct command stat_start_until(const char *const argv[], int system_call);
 
 #endif

@@ -9,16 +9,6 @@
 
 #define EVENT "instructions:u"
 
-/* A list of `count` events that all count instructions, named i0, i1 and so on. */
-static char *many_events(int first, int count)
-{
-	char *list = "";
-
-	for (int i = first; i < first + count; i++)
-		list = format("%scpu/event=0xc0,name=i%d/u,", list, i);
-	return list;
-}
-
 TEST_LOOP(the_default_table_has_ipc_for_root_and_member, "cpu", 2)
 {
 	char *table;
@@ -59,7 +49,7 @@ TEST(passes_keep_a_long_list_exact, "cpu")
 	char *csv;
 
 	need_pmu();
-	csv = STAT_CSV("--passes", "-e", many_events(0, 12), workload_path("loop"));
+	csv = STAT_CSV("--passes", "-e", stat_many_events(0, 12), workload_path("loop"));
 	for (int i = 0; i < 12; i++)
 		assert_count(stat_value(csv, format("i%d", i)), LOOP_INSTRUCTIONS);
 }
@@ -69,7 +59,7 @@ TEST(passes_take_more_events_than_a_set_holds, "")
 	char *csv;
 
 	need_pmu();
-	csv = STAT_CSV("--passes", "-e", many_events(0, 40), "-e", many_events(40, 30),
+	csv = STAT_CSV("--passes", "-e", stat_many_events(0, 40), "-e", stat_many_events(40, 30),
 		       workload_path("loop"));
 	for (int i = 0; i < 70; i++)
 		assert_count(stat_value(csv, format("i%d", i)), LOOP_INSTRUCTIONS);
@@ -83,7 +73,7 @@ TEST(a_group_stays_in_one_pass, "")
 
 	need_pmu();
 	for (int i = 0; i < 12; i += 2)
-		list = format("%s{%s},", list, many_events(i, 2));
+		list = format("%s{%s},", list, stat_many_events(i, 2));
 	csv = STAT_CSV("--passes", "-e", "branches:u", "-e", list, "sh", "-c", script,
 		       temp_path("runs"), workload_path("loop"));
 	for (int i = 0; i < 12; i += 2)
@@ -98,7 +88,7 @@ TEST(multiplexed_values_are_scaled_and_marked, "")
 	char *csv;
 
 	need_pmu();
-	csv = STAT_CSV("--multiplex", "-e", many_events(0, 12), workload_path("loop_long"));
+	csv = STAT_CSV("--multiplex", "-e", stat_many_events(0, 12), workload_path("loop_long"));
 	ck_assert_uint_eq(stat_occurrences(csv, "(estimated)"), 12);
 	for (int i = 0; i < 12; i++) {
 		assert_between(stat_value(csv, format("i%d", i)), LOOP_LONG_INSTRUCTIONS * 0.7,

@@ -65,6 +65,21 @@ TEST_LOOP(a_command_that_cannot_run_gives_the_shells_status_and_no_table, "", 2)
 	ck_assert_str_eq(run.err, "perfctr: cannot run '/dev/null': Permission denied\n");
 }
 
+TEST(a_program_that_exists_is_not_called_missing, "")
+{
+	ck_assert_int_eq(chdir(temp_path("")), 0);
+	write_file("dos-file", "#!/bin/sh\r\n");
+	RUN_OK("chmod", "+x", "dos-file");
+	assert_contains(assert_status(RUN_TOOL("stat", "-ecs", "./dos-file"), 127).err,
+			"its interpreter");
+	assert_contains(assert_status(RUN_TOOL("stat", "-ecs", "dos-file"), 127).err,
+			"put ./ before");
+	assert_contains(assert_status(RUN_TOOL("stat", "-ecs", "/tmp"), 126).err, "Is a directory");
+	setenv("PATH", format("/bin:%s", temp_path("")), 1);
+	assert_contains(assert_status(RUN_TOOL("stat", "-ecs", "dos-file"), 127).err,
+			"its interpreter");
+}
+
 static const int forwarded[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1 };
 
 TEST_LOOP(a_signal_to_us_reaches_the_command_and_the_counts_are_printed, "", ARRAY_SIZE(forwarded))

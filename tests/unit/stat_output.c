@@ -62,7 +62,7 @@ static void read_rows(unsigned int nr_rows, const int *ids, struct perfctr_value
 	for (unsigned int i = 0; i < nr_rows; i++)
 		rows[i].id = ids[i];
 	sheet_add_table(&now, &table, &plan, 0, &options);
-	sheet_add_difference(&results, &totals, &now, 0);
+	sheet_add_difference(&results, &totals, &now);
 	totals = now;
 }
 
@@ -164,6 +164,40 @@ TEST(no_metric_rests_unmarked_on_a_partial_count, "")
 	assert_contains(print(), "20,,instructions,2000,100.00,,\n");
 }
 
+static const char *const estimated_metrics[] = {
+	[FORMAT_TABLE] = "insn per cycle             (metric estimated)\n",
+	[FORMAT_CSV] = "800,,instructions,2000,100.00,2.00,insn per cycle (metric estimated)\n",
+	[FORMAT_JSON] = "\"insn per cycle\", \"metric-marks\": \"estimated\" }",
+};
+
+TEST_LOOP(a_metric_that_rests_on_an_estimate_says_so, "", ARRAY_SIZE(estimated_metrics))
+{
+	start(_i, "cycles,instructions");
+	read_total(VALUES(TURNS(100, 2000, 500), EXACT(800)));
+	assert_contains(print(), estimated_metrics[_i]);
+}
+
+static const struct {
+	uint32_t marks;
+	const char *line;
+} runs_without_a_value[] = {
+	{ PERFCTR_MARK_NOT_COUNTED, "100,,r1,0.00%,2000,100.00,,(estimated)\n" },
+	{ PERFCTR_MARK_NOT_COUNTED | PERFCTR_MARK_PARTIAL,
+	  "50,,r1,100.00%,1000,100.00,,(partial)\n" },
+};
+
+/* The first had no turn. The second ran only on cores that lack the event. */
+TEST_LOOP(a_run_without_a_value_marks_the_mean, "", ARRAY_SIZE(runs_without_a_value))
+{
+	start(FORMAT_CSV, "r1");
+	options.repeats = 2;
+	read_total(VALUES(EXACT(100)));
+	sheet_clear(&totals);
+	read_total(VALUES({ .marks = runs_without_a_value[_i].marks }));
+	sheet_add_idle_runs(&results, 0, 2, BY_NOTHING);
+	ck_assert_str_eq(print(), runs_without_a_value[_i].line);
+}
+
 TEST(the_table_says_why_events_are_missing, "")
 {
 	char *text;
@@ -209,6 +243,21 @@ TEST(a_thread_that_moves_into_the_sum_is_not_counted_twice, "")
 	assert_contains(print(), format("unit-%d,100,", getpid()));
 	read_total(VALUES(EXACT(130)));
 	assert_contains(print(), "exited,30,");
+}
+
+TEST(a_thread_id_that_is_used_again_adds_nothing_to_the_sum, "")
+{
+	char *csv;
+
+	start(FORMAT_CSV, "cycles");
+	options.grouping = BY_THREAD;
+	read_rows(1, (int[]){ getpid() }, VALUES(EXACT(100)));
+	print();
+	/* The first thread has exited at 130, and the second is at 5. */
+	read_rows(2, (int[]){ getpid(), -1 }, VALUES(EXACT(5), EXACT(130)));
+	csv = print();
+	assert_contains(csv, format("unit-%d,0,", getpid()));
+	assert_contains(csv, "exited,35,");
 }
 
 TEST(names_stay_text_in_csv, "")

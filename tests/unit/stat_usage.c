@@ -32,6 +32,7 @@ static const struct {
 	{ "stat -a -r 2", "so they need one" },
 	{ "stat -I 10 -r 2 $1", "can't go with -r" },
 	{ "stat --append $1", "needs -o" },
+	{ "stat -o '' $1", "after -o is empty" },
 };
 
 TEST_LOOP(a_mistake_is_named_and_the_command_never_runs, "", ARRAY_SIZE(mistakes))

@@ -7,9 +7,9 @@
 
 #include "stat.h"
 
-/* Quotes as RFC 4180 does. */
-static __attribute__((format(printf, 3, 4))) void field(const struct report *report, bool last,
-							const char *format, ...)
+/* Prints a field and the separator or newline after it, with quotes where RFC 4180 needs them. */
+static __attribute__((format(printf, 3, 4))) void print_field(const struct report *report,
+							      bool last, const char *format, ...)
 {
 	const char *separator = report->options->separator;
 	va_list args;
@@ -33,12 +33,12 @@ static __attribute__((format(printf, 3, 4))) void field(const struct report *rep
 }
 
 /* A spreadsheet would take a name that starts like a formula for one. */
-static void name_field(const struct report *report, const char *name)
+static void print_name(const struct report *report, const char *name)
 {
-	field(report, false, "%s%s", *name && strchr("=+-@", *name) ? "'" : "", name);
+	print_field(report, false, "%s%s", *name && strchr("=+-@", *name) ? "'" : "", name);
 }
 
-static void event_fields(const struct report *report, const struct line *line)
+static void print_event_fields(const struct report *report, const struct line *line)
 {
 	bool spread = report->options->repeats != 1;
 
@@ -48,35 +48,43 @@ static void event_fields(const struct report *report, const struct line *line)
 		return;
 	}
 	if (line->missing)
-		field(report, false, "%s", line->missing);
+		print_field(report, false, "%s", line->missing);
 	else
-		field(report, false, "%.*Lf", *line->unit ? 2 : 0, line->value);
-	field(report, false, "%s", line->unit);
-	name_field(report, line->event);
+		print_field(report, false, "%.*Lf", *line->unit ? 2 : 0, line->value);
+	print_field(report, false, "%s", line->unit);
+	print_name(report, line->event);
 	if (spread)
-		field(report, false, "%.2f%%", line->spread_percent);
-	field(report, false, "%" PRIu64, line->running_ns);
-	field(report, false, "%.2f", line->running_percent);
+		print_field(report, false, "%.2f%%", line->spread_percent);
+	print_field(report, false, "%" PRIu64, line->running_ns);
+	print_field(report, false, "%.2f", line->running_percent);
 }
 
-void csv_line(const struct report *report, const struct line *line)
+/* perf has no column for marks, and one more would break its parsers, so they share the last. */
+static void print_unit_and_marks(const struct report *report, const struct line *line)
+{
+	const char *unit = line->metric.unit ?: "";
+	const char *metric_mark = line->metric_estimated ? " (metric estimated)" : "";
+
+	if (*line->marks)
+		print_field(report, true, "%s%s%s(%s)", unit, metric_mark, *unit ? " " : "",
+			    line->marks);
+	else
+		print_field(report, true, "%s%s", unit, metric_mark);
+}
+
+void csv_print_line(const struct report *report, const struct line *line)
 {
 	const struct metric *metric = &line->metric;
 
 	if (report->options->interval_ns)
-		field(report, false, "%.9f", (double)report->time_ns / NSEC_PER_SEC);
+		print_field(report, false, "%.9f", (double)report->time_ns / NSEC_PER_SEC);
 	if (line->label)
-		name_field(report, line->label);
-	event_fields(report, line);
+		print_name(report, line->label);
+	print_event_fields(report, line);
 
 	if (metric->unit)
-		field(report, false, "%.*f", metric->decimals, metric->value);
+		print_field(report, false, "%.*f", metric->decimals, metric->value);
 	else
 		fputs(report->options->separator, report->out);
-	/* perf has no column for marks, and one more would break its parsers. */
-	if (*line->marks)
-		field(report, true, "%s%s(%s)", metric->unit ?: "", metric->unit ? " " : "",
-		      line->marks);
-	else
-		field(report, true, "%s", metric->unit ?: "");
+	print_unit_and_marks(report, line);
 }

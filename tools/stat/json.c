@@ -6,7 +6,7 @@
 
 #define NUMBER_SIZE 64
 
-static void add(struct json_object *object, const char *key, struct json_object *value)
+static void add_member(struct json_object *object, const char *key, struct json_object *value)
 {
 	if (json_object_object_add(object, key, must(value)))
 		die("out of memory");
@@ -14,18 +14,19 @@ static void add(struct json_object *object, const char *key, struct json_object 
 
 static void add_string(struct json_object *object, const char *key, const char *text)
 {
-	add(object, key, json_object_new_string(text));
+	add_member(object, key, json_object_new_string(text));
 }
 
-static void add_fixed(struct json_object *object, const char *key, double value, int decimals)
+static void add_decimal(struct json_object *object, const char *key, double value, int decimals)
 {
 	char text[NUMBER_SIZE];
 
 	snprintf(text, sizeof(text), "%.*f", decimals, value);
-	add(object, key, json_object_new_double_s(value, text));
+	add_member(object, key, json_object_new_double_s(value, text));
 }
 
-static void add_place(struct json_object *object, enum grouping grouping, const struct line *line)
+static void add_row_name(struct json_object *object, enum grouping grouping,
+			 const struct line *line)
 {
 	char text[NUMBER_SIZE];
 
@@ -54,25 +55,27 @@ static void add_event(struct json_object *object, bool spread, const struct line
 	add_string(object, "unit", line->unit);
 	add_string(object, "event", line->event);
 	if (spread)
-		add_fixed(object, "variance", line->spread_percent, 2);
-	add(object, "event-runtime", json_object_new_int64(line->running_ns));
-	add_fixed(object, "pcnt-running", line->running_percent, 2);
+		add_decimal(object, "variance", line->spread_percent, 2);
+	add_member(object, "event-runtime", json_object_new_int64(line->running_ns));
+	add_decimal(object, "pcnt-running", line->running_percent, 2);
 }
 
-void json_line(const struct report *report, const struct line *line)
+void json_print_line(const struct report *report, const struct line *line)
 {
 	const int style = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
 	struct json_object *object = must(json_object_new_object());
 
 	if (report->options->interval_ns)
-		add_fixed(object, "interval", (double)report->time_ns / NSEC_PER_SEC, 9);
-	add_place(object, report->options->grouping, line);
+		add_decimal(object, "interval", (double)report->time_ns / NSEC_PER_SEC, 9);
+	add_row_name(object, report->options->grouping, line);
 	if (line->event)
 		add_event(object, report->options->repeats != 1, line);
-	add_fixed(object, "metric-value", line->metric.value, 6);
+	add_decimal(object, "metric-value", line->metric.value, 6);
 	add_string(object, "metric-unit", line->metric.unit ?: "");
 	if (*line->marks)
 		add_string(object, "marks", line->marks);
+	if (line->metric_estimated)
+		add_string(object, "metric-marks", "estimated");
 
 	fprintf(report->out, "%s\n", json_object_to_json_string_ext(object, style));
 	json_object_put(object);

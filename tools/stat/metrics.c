@@ -10,7 +10,7 @@
 		PERFCTR_TYPE_CACHE, READS(cache, MISS), READS(cache, ACCESS), true, unit \
 	}
 
-/* The units are perf's, which scripts match. */
+/* The units are spelt as in perf, because scripts search for them. */
 static const struct ratio {
 	uint32_t type;
 	uint64_t part, whole;
@@ -46,8 +46,8 @@ bool is_clock(const struct perfctr_event *event)
 	       is_event(event, PERFCTR_TYPE_SOFTWARE, PERFCTR_CPU_CLOCK);
 }
 
-static struct metric divide(const struct cell *part, const struct cell *whole, double scale,
-			    const char *unit)
+static struct metric divide_cells(const struct cell *part, const struct cell *whole, double scale,
+				  const char *unit)
 {
 	if (!whole || !whole->runs || !whole->value)
 		return (struct metric){};
@@ -59,9 +59,9 @@ static struct metric divide(const struct cell *part, const struct cell *whole, d
 	};
 }
 
-/* The other half of a ratio must have counted the same modes on the same cores. */
-static const struct cell *find_whole(const struct plan *plan, const struct sheet_row *row,
-				     const struct perfctr_event *part, const struct ratio *ratio)
+/* The divisor of a ratio must have counted the same modes, on the same core types, as `part`. */
+static const struct cell *find_divisor(const struct plan *plan, const struct sheet_row *row,
+				       const struct perfctr_event *part, const struct ratio *ratio)
 {
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct perfctr_event *event = &plan->events[i].event;
@@ -81,10 +81,10 @@ static const struct cell *find_clock(const struct plan *plan, const struct sheet
 	return NULL;
 }
 
-static struct metric per_second(const struct cell *cell, const struct cell *clock)
+static struct metric rate_per_second(const struct cell *cell, const struct cell *clock)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	struct metric metric = divide(cell, clock, NSEC_PER_SEC, units[0]);
+	struct metric metric = divide_cells(cell, clock, NSEC_PER_SEC, units[0]);
 
 	for (size_t i = 1; i < ARRAY_SIZE(units) && metric.value >= 1000; i++) {
 		metric.value /= 1000;
@@ -100,26 +100,26 @@ struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 	const struct cell *cell = &row->cells[index];
 
 	if (is_clock(event))
-		return divide(cell, &sheet->elapsed, 1, "CPUs utilized");
+		return divide_cells(cell, &sheet->elapsed, 1, "CPUs utilized");
 	if (is_event(event, PERFCTR_TYPE_GENERIC, PERFCTR_CYCLES))
-		return divide(cell, find_clock(plan, row), 1, "GHz");
+		return divide_cells(cell, find_clock(plan, row), 1, "GHz");
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		struct metric metric;
 
 		if (!is_event(event, ratio->type, ratio->part))
 			continue;
-		metric = divide(cell, find_whole(plan, row, event, ratio), ratio->percent ? 100 : 1,
-				ratio->unit);
+		metric = divide_cells(cell, find_divisor(plan, row, event, ratio),
+				      ratio->percent ? 100 : 1, ratio->unit);
 		metric.decimals = 2;
 		metric.percent = ratio->percent;
 		if (metric.unit)
 			return metric;
 	}
-	return per_second(cell, find_clock(plan, row));
+	return rate_per_second(cell, find_clock(plan, row));
 }
 
-static struct metric share(const char *name, double fraction, uint32_t marks)
+static struct metric slot_share(const char *name, double fraction, uint32_t marks)
 {
 	return (struct metric){
 		.unit = name,
@@ -147,9 +147,9 @@ bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 	if (perfctr_topdown_fractions(NULL, counts, &slots))
 		return false;
 
-	metrics[0] = share("retiring", slots.retiring, marks);
-	metrics[1] = share("bad speculation", slots.bad_speculation, marks);
-	metrics[2] = share("frontend bound", slots.frontend_bound, marks);
-	metrics[3] = share("backend bound", slots.backend_bound, marks);
+	metrics[0] = slot_share("retiring", slots.retiring, marks);
+	metrics[1] = slot_share("bad speculation", slots.bad_speculation, marks);
+	metrics[2] = slot_share("frontend bound", slots.frontend_bound, marks);
+	metrics[3] = slot_share("backend bound", slots.backend_bound, marks);
 	return true;
 }

@@ -37,7 +37,7 @@ static const struct option long_options[] = {
 	{},
 };
 
-static _Noreturn void help(void)
+static _Noreturn void print_help(void)
 {
 	printf("Usage: perfctr stat [OPTION...] [--] [COMMAND [ARG...]]\n\n"
 	       "Counts events in COMMAND, its threads and its children, or else in:\n%s",
@@ -97,7 +97,7 @@ static bool take_option(struct stat_options *options, int option)
 		options->lists[options->nr_lists++] = optarg;
 		break;
 	case 'h':
-		help();
+		print_help();
 	case 'I':
 		options->interval_ns = parse_number("-I", optarg, 1, INT_MAX) * NSEC_PER_MSEC;
 		break;
@@ -105,6 +105,8 @@ static bool take_option(struct stat_options *options, int option)
 		set_format(options, FORMAT_JSON);
 		break;
 	case 'o':
+		if (!*optarg)
+			die("the file name after -o is empty");
 		options->output = optarg;
 		break;
 	case 'r':

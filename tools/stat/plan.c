@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Which events `perfctr stat` counts, and in which pass. The module alone knows what exists and
- * what fits, so the plan starts with everything in one pass and gives way to each refusal.
+ * Which events `perfctr stat` counts, and in which pass. Only the module knows what exists and what
+ * fits. So the plan starts with every event in the first pass, and after each refusal it moves an
+ * event to the next pass or leaves it out, and tries again.
  */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
 
-/* By the number of -d, which replaces the first with something finer. */
+/* Entry 0 is counted without -d. Each -d adds one of the later entries instead. */
 static const char *const cache_events[] = {
 	"cache-references,cache-misses",
 	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
@@ -61,7 +63,7 @@ static bool needs_counter(const struct stat_event *event)
 	return event->event.type != PERFCTR_TYPE_SOFTWARE;
 }
 
-static char *pass_list(const struct plan *plan, unsigned int pass)
+static char *format_event_list(const struct plan *plan, unsigned int pass)
 {
 	char *list = NULL;
 	size_t size;
@@ -105,18 +107,30 @@ static bool leave_out_hardware(struct plan *plan, const struct perfctr_refusal *
 	return true;
 }
 
-/* Moves an event, with its group, to the next pass, unless it would be no better off there. */
-static bool postpone(struct plan *plan, unsigned int index, bool list_is_full)
+static unsigned int first_of_group(const struct plan *plan, unsigned int index)
 {
-	unsigned int pass = plan->events[index].pass;
-	bool crowded = false;
-
 	while (joins_previous(plan, index))
 		index--;
+	return index;
+}
+
+/* Whether an earlier event of the pass takes a counter, or with `any_kind` a place in the list. */
+static bool follows_rival(const struct plan *plan, unsigned int index, bool any_kind)
+{
 	for (unsigned int i = 0; i < index; i++)
-		crowded |= in_pass(&plan->events[i], pass) &&
-			   (list_is_full || needs_counter(&plan->events[i]));
-	if (!crowded)
+		if (in_pass(&plan->events[i], plan->events[index].pass) &&
+		    (any_kind || needs_counter(&plan->events[i])))
+			return true;
+	return false;
+}
+
+/* Moves an event and its group. Returns false if they would find no more room in the next pass. */
+static bool move_to_next_pass(struct plan *plan, unsigned int index, bool list_is_full)
+{
+	unsigned int pass = plan->events[index].pass;
+
+	index = first_of_group(plan, index);
+	if (!follows_rival(plan, index, list_is_full))
 		return false;
 
 	do
@@ -126,16 +140,17 @@ static bool postpone(struct plan *plan, unsigned int index, bool list_is_full)
 	return true;
 }
 
-static bool leave_out(struct stat_event *event, enum fate fate)
+static bool leave_out_if_optional(struct stat_event *event, enum fate fate)
 {
 	if (event->optional)
 		event->fate = fate;
 	return event->optional;
 }
 
-/* Changes the plan so that the next try gets further, if that is ours to decide. */
-static bool give_way(struct plan *plan, unsigned int pass, const struct stat_options *options,
-		     const struct perfctr_refusal *refusal)
+/* Changes the plan so that the next try gets further. Returns false if only the user can do that. */
+static bool adapt_to_refusal(struct plan *plan, unsigned int pass,
+			     const struct stat_options *options,
+			     const struct perfctr_refusal *refusal)
 {
 	int index = find_in_pass(plan, pass, refusal->event);
 
@@ -144,23 +159,24 @@ static bool give_way(struct plan *plan, unsigned int pass, const struct stat_opt
 	switch (refusal->reason) {
 	case PERFCTR_UNSUPPORTED_EVENT:
 	case PERFCTR_SMT_UNSAFE:
-		return index >= 0 && leave_out(&plan->events[index], NOT_SUPPORTED);
+		plan->smt_unsafe |= refusal->reason == PERFCTR_SMT_UNSAFE;
+		return index >= 0 && leave_out_if_optional(&plan->events[index], NOT_SUPPORTED);
 	case PERFCTR_NO_COUNTER:
 	case PERFCTR_EXTRA_CONFLICT:
 	case PERFCTR_TOO_MANY_EVENTS:
 		if (index < 0)
 			return false;
 		if (options->passes &&
-		    postpone(plan, index, refusal->reason == PERFCTR_TOO_MANY_EVENTS))
+		    move_to_next_pass(plan, index, refusal->reason == PERFCTR_TOO_MANY_EVENTS))
 			return true;
-		return leave_out(&plan->events[index], NO_ROOM);
+		return leave_out_if_optional(&plan->events[index], NO_ROOM);
 	default:
 		return false;
 	}
 }
 
-/* The library may have added ":u". */
-static void take_names(struct plan *plan, unsigned int pass, const struct perfctr *set)
+/* For a user without CAP_PERFMON, the library has added ":u" to the names and changed the flags. */
+static void adopt_opened_names(struct plan *plan, unsigned int pass, const struct perfctr *set)
 {
 	const struct perfctr_events *opened = perfctr_set_events(set);
 
@@ -173,52 +189,77 @@ static void take_names(struct plan *plan, unsigned int pass, const struct perfct
 	}
 }
 
-/* False if every event of the pass has dropped out. */
-static bool open_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
-		      struct run *run)
+/* The library advises to split the list or to take turns, which fails in these two cases. */
+static void correct_advice(const struct plan *plan, unsigned int pass,
+			   const struct stat_options *options, struct perfctr_error *error)
+{
+	const struct perfctr_refusal *refusal = &error->refusal;
+	int index = find_in_pass(plan, pass, refusal->event);
+	bool no_room = refusal->reason == PERFCTR_NO_COUNTER && !refusal->detail;
+
+	if (refusal->reason == PERFCTR_TOO_MANY_EVENTS)
+		snprintf(error->message, sizeof(error->message),
+			 "a run counts at most %d events; name fewer, or use --passes with %s",
+			 PERFCTR_MAX_EVENTS, options->passes ? "smaller groups" : "a command");
+	else if (no_room && index >= 0 && joins_previous(plan, index) &&
+		 (options->multiplex || !follows_rival(plan, first_of_group(plan, index), false)))
+		snprintf(error->message, sizeof(error->message),
+			 "cannot count '%.160s': no counter is left for it in its group; %s",
+			 plan->events[index].name, "put fewer events between the braces");
+}
+
+/* Returns -ENODATA if every event of the pass has been left out. */
+static int open_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
+		     struct run *run, struct perfctr_error *error)
 {
 	struct perfctr_options request = { .size = sizeof(request) };
-	struct perfctr_error error;
 
 	if (options->multiplex)
 		request.flags |= PERFCTR_SET_MULTIPLEX;
-	/* Times cost a little at each context switch, and a command's table has no use for them. */
+	/* Times cost a little at each context switch, and a table of tasks doesn't show them. */
 	if (options->format != FORMAT_TABLE || options->target.kind == PERFCTR_TARGET_CPUS)
 		request.flags |= PERFCTR_SET_TIMES;
 
 	while (find_in_pass(plan, pass, 0) >= 0) {
-		char *list = pass_list(plan, pass);
-		int ret = run_open(run, &options->target, list, &request, &error);
+		char *list = format_event_list(plan, pass);
+		int ret = run_open(run, &options->target, list, &request, error);
 
 		free(list);
 		if (!ret) {
-			take_names(plan, pass, run->sets[0]);
-			return true;
+			adopt_opened_names(plan, pass, run->sets[0]);
+			return 0;
 		}
-		if (plan->settled || !give_way(plan, pass, options, &error.refusal))
-			die("%s", error.message);
+		if (plan->settled || !adapt_to_refusal(plan, pass, options, &error->refusal)) {
+			correct_advice(plan, pass, options, error);
+			return ret;
+		}
 	}
-	return false;
+	return -ENODATA;
 }
 
-void plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
-	       struct run *run)
+int plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
+	      struct run *run, struct perfctr_error *error)
 {
-	/* The first pass starts with the user's own events or with software ones, which stay. */
-	open_pass(plan, pass, options, run);
+	/* No pass is empty here: the first starts with an event that can't be left out. */
+	int ret = open_pass(plan, pass, options, run, error);
+
 	plan->settled = true;
+	return ret;
 }
 
-/* Tries every pass before the command runs once, so that no refusal comes halfway. */
+/* Opens every pass before the command first runs, so that a refusal doesn't come halfway. */
 static void divide_into_passes(struct plan *plan, const struct stat_options *options)
 {
+	struct perfctr_error error;
 	struct run run;
 
 	for (unsigned int pass = 0; pass < plan->nr_passes; pass++) {
-		if (open_pass(plan, pass, options, &run))
+		if (!open_pass(plan, pass, options, &run, &error))
 			run_close(&run);
-		else
+		else if (find_in_pass(plan, pass, 0) < 0)
 			plan->nr_passes--;
+		else
+			die("%s", error.message);
 	}
 	plan->settled = true;
 }

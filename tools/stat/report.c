@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Turns a sheet of results into lines, in perf's order, for one of the formats to print. */
-#include <errno.h>
-
 #include "stat.h"
 
 static void (*const print_line[])(const struct report *report, const struct line *line) = {
-	[FORMAT_TABLE] = table_line,
-	[FORMAT_CSV] = csv_line,
-	[FORMAT_JSON] = json_line,
+	[FORMAT_TABLE] = table_print_line,
+	[FORMAT_CSV] = csv_print_line,
+	[FORMAT_JSON] = json_print_line,
 };
 
 static const char *mark_words(uint32_t marks)
@@ -38,13 +36,16 @@ static struct line event_line(const struct report *report, const struct sheet_ro
 	}
 	line.value = clock ? cell->value / NSEC_PER_MSEC : cell->value;
 	line.spread_percent = cell->value ? 100 * cell_spread(cell) / cell->value : 0;
-	line.running_ns = cell->running / cell->runs;
+	/* A core type's cells hold the times of all types together, which only serve for scaling. */
+	if (report->options->grouping != BY_CORE_TYPE)
+		line.running_ns = cell->running / cell->runs;
 	line.running_percent = cell->enabled ? 100.0 * cell->running / cell->enabled : 100;
 	line.marks = mark_words(cell->marks);
 	line.metric = event_metric(report->plan, report->sheet, row, index);
-	/* An unmarked line must not carry a figure that rests on a partial one. */
+	/* A whole count divided by a partial one means nothing, so that metric is left out. */
 	if (line.metric.marks & ~cell->marks & PERFCTR_MARK_PARTIAL)
 		line.metric = (struct metric){};
+	line.metric_estimated = line.metric.marks & ~cell->marks & PERFCTR_MARK_ESTIMATED;
 	return line;
 }
 
@@ -84,7 +85,4 @@ void report_print(const struct report *report)
 		print_topdown(report, &sheet->rows[r]);
 	if (format == FORMAT_TABLE)
 		table_end(report);
-
-	if ((fflush(report->out) || ferror(report->out)) && errno != EPIPE && errno != EBADF)
-		die_errno("cannot write to %s", report->options->output ?: "standard error");
 }

@@ -24,7 +24,7 @@ double cell_spread(const struct cell *cell)
 	return cell->runs > 1 ? sqrt(cell->squares / (cell->runs - 1) / cell->runs) : 0;
 }
 
-/* Where the row is, or belongs. */
+/* The index of the row with this id, or the index at which to insert it. */
 static unsigned int row_position(const struct sheet *sheet, int id)
 {
 	unsigned int low = 0, high = sheet->nr_rows;
@@ -47,7 +47,8 @@ static struct sheet_row *find_row(const struct sheet *sheet, int id)
 	return at < sheet->nr_rows && sheet->rows[at].id == id ? &sheet->rows[at] : NULL;
 }
 
-struct sheet_row *sheet_row(struct sheet *sheet, int id)
+/* The pointer is valid until the next call. */
+static struct sheet_row *find_or_add_row(struct sheet *sheet, int id)
 {
 	unsigned int at = row_position(sheet, id);
 	struct sheet_row *row = find_row(sheet, id);
@@ -64,7 +65,7 @@ struct sheet_row *sheet_row(struct sheet *sheet, int id)
 	return row;
 }
 
-/* A task names itself with any bytes, and the kernel may cut a character in two. */
+/* A task's name may hold any bytes, and the kernel may have cut its last character in two. */
 static void make_printable(char *text)
 {
 	for (int length; *text; text += length) {
@@ -117,7 +118,7 @@ static char *make_label(enum grouping grouping, int id)
 }
 
 /* In a sheet of running totals, `runs` only says whether any part was counted. */
-static void add_part(struct cell *cell, const struct perfctr_value *part)
+static void add_to_total(struct cell *cell, const struct perfctr_value *part)
 {
 	cell->runs |= !(part->marks & PERFCTR_MARK_NOT_COUNTED);
 	cell->marks |= part->marks;
@@ -128,8 +129,8 @@ static void add_part(struct cell *cell, const struct perfctr_value *part)
 }
 
 /* The module has rows for offline CPUs and for exited tasks, even where nothing ever ran. */
-static bool is_needless(const struct perfctr_table *table, unsigned int r,
-			const struct stat_options *options)
+static bool is_empty_row(const struct perfctr_table *table, unsigned int r,
+			 const struct stat_options *options)
 {
 	const struct perfctr_value *values = &table->values[r * table->nr_events];
 
@@ -138,34 +139,34 @@ static bool is_needless(const struct perfctr_table *table, unsigned int r,
 			return false;
 	if (options->grouping == BY_CPU)
 		return table->rows[r].flags & PERFCTR_ROW_GONE && !options->target.cpus;
+	for (unsigned int i = 0; i < table->nr_events; i++)
+		if (values[i].marks & PERFCTR_MARK_NOT_COUNTED)
+			return false;
 	return options->grouping == BY_THREAD && table->rows[r].id == SUM_ROW;
 }
 
 void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
 		     const struct plan *plan, unsigned int pass, const struct stat_options *options)
 {
-	bool timed_cpus = options->target.kind == PERFCTR_TARGET_CPUS &&
-			  options->grouping != BY_CORE_TYPE;
-
 	for (unsigned int r = 0; r < table->nr_rows; r++) {
 		const struct perfctr_value *values = &table->values[r * table->nr_events];
 		struct sheet_row *row;
 
-		if (is_needless(table, r, options))
+		if (is_empty_row(table, r, options))
 			continue;
-		row = sheet_row(sheet, table->rows[r].id);
+		row = find_or_add_row(sheet, table->rows[r].id);
 		if (!row->label)
 			row->label = make_label(options->grouping, row->id);
-		/* A CPU that was never online has no value, which is not a 0. */
-		if (timed_cpus && !values->time_enabled)
+		/* A CPU that was offline throughout is shown as not counted, rather than as 0. */
+		if (options->target.kind == PERFCTR_TARGET_CPUS && !values->time_enabled)
 			continue;
 		for (unsigned int i = 0; i < plan->nr_events; i++)
 			if (in_pass(&plan->events[i], pass))
-				add_part(&row->cells[i], values++);
+				add_to_total(&row->cells[i], values++);
 	}
 }
 
-static void subtract(struct cell *cell, const struct cell *earlier)
+static void subtract_cell(struct cell *cell, const struct cell *earlier)
 {
 	cell->value -= earlier->value;
 	cell->count -= earlier->count;
@@ -173,55 +174,96 @@ static void subtract(struct cell *cell, const struct cell *earlier)
 	cell->running -= earlier->running;
 }
 
-/* `span` is a difference of running totals. */
-static void add_span(struct cell *cell, const struct cell *span, uint32_t marks)
+/* Adds one run or interval to a cell of the results. `span` is a difference of running totals. */
+static void add_span(struct cell *cell, const struct cell *span)
 {
+	bool estimated = span->marks & PERFCTR_MARK_ESTIMATED;
 	long double value = span->value;
 
-	marks |= span->marks;
 	cell->enabled += span->enabled;
 	cell->running += span->running;
-	if (!span->runs || (marks & PERFCTR_MARK_ESTIMATED && span->enabled && !span->running))
+	cell->marks |= span->marks;
+
+	/* With no turn the count is unknown, and the mean of the other runs stands in for it. */
+	if (span->runs ? estimated && span->enabled && !span->running :
+			 span->marks == PERFCTR_MARK_NOT_COUNTED) {
+		cell->marks |= PERFCTR_MARK_ESTIMATED;
+		cell->unknown_runs++;
+		return;
+	}
+	if (!span->runs)
 		return;
 
 	/* Each span is scaled by its own turns: a difference of estimates could be negative. */
-	if (marks & PERFCTR_MARK_ESTIMATED && span->running)
+	if (estimated && span->running)
 		value = roundl((long double)span->count * span->enabled / span->running);
-	/* One set of several had no counter for it. */
-	if (marks & PERFCTR_MARK_NOT_COUNTED)
-		marks |= PERFCTR_MARK_PARTIAL;
-	cell->marks |= marks;
+	/* Of several targets, one had no counter for the event. */
+	if (span->marks & PERFCTR_MARK_NOT_COUNTED)
+		cell->marks |= PERFCTR_MARK_PARTIAL;
 	cell_add_run(cell, fmaxl(value, 0));
 }
 
-/* A thread that was born during the count loses its row at exit, and moves into the sum. */
-static void subtract_vanished(struct cell *span, unsigned int event, const struct sheet *before,
-			      const struct sheet *after)
+/*
+ * When a thread that was born during the count exits, the module moves its total into the sum row.
+ * Its own row vanishes, or shrinks if another thread has the same id. Earlier intervals have
+ * reported that part already, so it is taken out of the sum row's span.
+ */
+static void subtract_moved_counts(struct cell *span, unsigned int event, const struct sheet *before,
+				  const struct sheet *after)
 {
-	for (unsigned int r = 0; r < before->nr_rows; r++)
-		if (!find_row(after, before->rows[r].id))
-			subtract(span, &before->rows[r].cells[event]);
+	for (unsigned int r = 0; r < before->nr_rows; r++) {
+		const struct sheet_row *now = find_row(after, before->rows[r].id);
+		struct cell moved = before->rows[r].cells[event];
+
+		if (now && now->cells[event].count >= moved.count)
+			continue;
+		if (now)
+			subtract_cell(&moved, &now->cells[event]);
+		subtract_cell(span, &moved);
+	}
 }
 
 void sheet_add_difference(struct sheet *results, const struct sheet *before,
-			  const struct sheet *after, uint32_t marks)
+			  const struct sheet *after)
 {
 	for (unsigned int r = 0; r < after->nr_rows; r++) {
 		const struct sheet_row *now = &after->rows[r], *then = find_row(before, now->id);
-		struct sheet_row *row = sheet_row(results, now->id);
+		struct sheet_row *row = find_or_add_row(results, now->id);
 
 		if (now->label && !row->label)
 			row->label = must(strdup(now->label));
 		for (unsigned int i = 0; i < after->nr_events; i++) {
 			struct cell span = now->cells[i];
 
-			if (then)
-				subtract(&span, &then->cells[i]);
+			if (then && then->cells[i].count > span.count)
+				span = (struct cell){ .runs = span.runs, .marks = span.marks };
+			else if (then)
+				subtract_cell(&span, &then->cells[i]);
 			if (now->id == SUM_ROW)
-				subtract_vanished(&span, i, before, after);
-			add_span(&row->cells[i], &span, marks);
+				subtract_moved_counts(&span, i, before, after);
+			add_span(&row->cells[i], &span);
 		}
 	}
+}
+
+void sheet_add_idle_runs(struct sheet *results, unsigned int event, unsigned int runs,
+			 enum grouping grouping)
+{
+	for (unsigned int r = 0; r < results->nr_rows; r++) {
+		struct cell *cell = &results->rows[r].cells[event];
+
+		/* Of the cells with no value at all, only that of an absent thread is a true 0. */
+		if (!cell->runs && (grouping != BY_THREAD || cell->marks))
+			continue;
+		while (cell->runs + cell->unknown_runs < runs)
+			cell_add_run(cell, 0);
+	}
+}
+
+void sheet_mark_partial(struct sheet *results, unsigned int event)
+{
+	for (unsigned int r = 0; r < results->nr_rows; r++)
+		results->rows[r].cells[event].marks |= PERFCTR_MARK_PARTIAL;
 }
 
 void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier)

@@ -41,14 +41,14 @@ void stat_parse_options(struct stat_options *options, int argc, char **argv);
 
 enum fate {
 	PLANNED,
-	NOT_SUPPORTED,
-	NO_ROOM
+	NOT_SUPPORTED, /* left out: the machine can't count it */
+	NO_ROOM,       /* left out: no counter was free */
 };
 
 struct stat_event {
 	struct perfctr_event event;
-	char *name, *spec;
-	bool optional; /* we chose it, so the rest go on without it */
+	char *name, *spec; /* as in struct perfctr_events */
+	bool optional;	   /* the user did not name it, so it may be left out */
 	enum fate fate;
 	unsigned int pass;
 };
@@ -58,7 +58,8 @@ struct plan {
 	unsigned int nr_events, nr_passes;
 	unsigned int first_topdown, nr_topdown;
 	char *no_hardware; /* why every hardware event was left out, or NULL */
-	bool settled;	   /* a run has begun, so no event may move or drop out any more */
+	bool smt_unsafe;   /* an event was left out for the sake of the sibling thread */
+	bool settled;	   /* every pass was accepted, so no event may move or drop out any more */
 };
 
 static inline bool in_pass(const struct stat_event *event, unsigned int pass)
@@ -66,10 +67,12 @@ static inline bool in_pass(const struct stat_event *event, unsigned int pass)
 	return event->fate == PLANNED && event->pass == pass;
 }
 
-/* Both exit, with the reason, if an event that the user named can't be counted. */
+/* Exits, with the reason, if an event that the user named is unknown or fits into no pass. */
 void plan_make(struct plan *plan, const struct stat_options *options);
-void plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
-	       struct run *run);
+
+/* Calls run_open() for the events of one pass. Returns 0, or a negative errno with its reason. */
+int plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
+	      struct run *run, struct perfctr_error *error);
 
 /* sheet.c */
 
@@ -79,6 +82,7 @@ struct cell {
 	long double squares; /* the sum of the squared distances from it */
 	uint64_t count, enabled, running; /* as in struct perfctr_value, summed over the runs */
 	unsigned int runs;		  /* that gave a value */
+	unsigned int unknown_runs;	  /* in which a multiplexed event never had a counter */
 	uint32_t marks;
 };
 
@@ -88,20 +92,17 @@ struct sheet_row {
 	struct cell *cells; /* one for each event of the plan */
 };
 
-/* Start it with nr_events alone. The rows are in order of id, with -1 last. */
+/* Initialise nr_events and zero the rest. The rows are in order of id, with -1 last. */
 struct sheet {
 	unsigned int nr_events, nr_rows;
 	struct sheet_row *rows;
-	struct cell elapsed, user, system; /* in ns; no runs of user and system without a command */
+	struct cell elapsed, user, system; /* in ns; the last two only for a counted command */
 };
 
 void cell_add_run(struct cell *cell, long double value);
 
 /* The standard error of the mean, which is the spread that perf shows. */
 double cell_spread(const struct cell *cell);
-
-/* Finds or adds a row. The pointer lasts until the next call. */
-struct sheet_row *sheet_row(struct sheet *sheet, int id);
 
 /* Adds a table of the events in `pass` to a sheet of running totals. */
 void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
@@ -110,7 +111,16 @@ void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
 
 /* Adds what happened between two such sheets to `results`, as one more run. */
 void sheet_add_difference(struct sheet *results, const struct sheet *before,
-			  const struct sheet *after, uint32_t marks);
+			  const struct sheet *after);
+
+/*
+ * Adds a 0 to the event's mean in each row, for those of the `runs` in which the row did no work: its
+ * thread didn't exist, or its CPU was offline. The rows' means then add up to the mean of the total.
+ */
+void sheet_add_idle_runs(struct sheet *results, unsigned int event, unsigned int runs,
+			 enum grouping grouping);
+
+void sheet_mark_partial(struct sheet *results, unsigned int event);
 
 /* A thread keeps the name that it was first seen with, since /proc forgets it at exit. */
 void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier);
@@ -133,19 +143,25 @@ bool is_clock(const struct perfctr_event *event);
 struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 			   const struct sheet_row *row, unsigned int event);
 
-/* False if an input has no value. */
+/* Returns false if one of the top-down events has no value. */
 bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 		     struct metric metrics[NR_TOPDOWN_METRICS]);
 
 /* report.c */
+
+/* What perfctr itself knows to be missing from the results. The table explains each. */
+#define FLAW_OUTLIVED (1U << 0)	    /* the command ended before some of its descendants */
+#define FLAW_CUT_SHORT (1U << 1)    /* one of several runs was killed, interrupted, or failed */
+#define FLAW_PASS_NOT_RUN (1U << 2) /* the runs ended before every pass had one */
 
 struct report {
 	FILE *out;
 	const struct stat_options *options;
 	const struct plan *plan;
 	const struct sheet *sheet;
-	uint64_t time_ns; /* with -I, the end of the interval since the start */
-	bool continued;	  /* an earlier interval was printed */
+	uint64_t time_ns;   /* with -I, the end of the interval since the start */
+	bool continued;	    /* an earlier interval was printed */
+	unsigned int flaws; /* FLAW_* */
 };
 
 void report_print(const struct report *report);
@@ -159,16 +175,17 @@ struct line {
 	double spread_percent, running_percent;
 	uint64_t running_ns;
 	struct metric metric;
-	const char *marks; /* "", "estimated", "partial" or both */
+	const char *marks;     /* "", "estimated", "partial" or both */
+	bool metric_estimated; /* the value is no estimate, but another input of its metric is */
 };
 
 /* table.c */
 void table_begin(const struct report *report);
-void table_line(const struct report *report, const struct line *line);
+void table_print_line(const struct report *report, const struct line *line);
 void table_end(const struct report *report);
 
 /* csv.c and json.c */
-void csv_line(const struct report *report, const struct line *line);
-void json_line(const struct report *report, const struct line *line);
+void csv_print_line(const struct report *report, const struct line *line);
+void json_print_line(const struct report *report, const struct line *line);
 
 #endif

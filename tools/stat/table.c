@@ -28,7 +28,7 @@ static int name_width(const struct plan *plan)
 	return width;
 }
 
-/* Commas in any locale, so that a table reads the same wherever it is pasted. */
+/* Groups with commas whatever the locale, so that a table reads the same everywhere. */
 static const char *group_digits(long double value, int decimals, char grouped[GROUPED_SIZE])
 {
 	char plain[GROUPED_SIZE / 2 + 1], *out = grouped;
@@ -45,7 +45,7 @@ static const char *group_digits(long double value, int decimals, char grouped[GR
 	return grouped;
 }
 
-static void print_subject(FILE *out, const struct target *target)
+static void print_target(FILE *out, const struct target *target)
 {
 	if (target->kind == PERFCTR_TARGET_CPUS) {
 		fprintf(out, "'%s%s'", target->cpus ? "CPU(s) " : "system wide",
@@ -61,7 +61,18 @@ static void print_subject(FILE *out, const struct target *target)
 	fputc('\'', out);
 }
 
-static void print_lacks(const struct report *report, const char *prefix)
+/* The advice names only what can be added to these options. */
+static const char *advice_for_no_room(const struct stat_options *options)
+{
+	if (options->passes || options->multiplex)
+		return "other sets hold the counters that it can use";
+	if (options->interval_ns || !options->target.command)
+		return "--multiplex estimates every event";
+	return "--passes counts every event exactly, and --multiplex estimates them";
+}
+
+/* These two return whether they printed a line. */
+static bool explain_left_out_events(const struct report *report, const char *prefix)
 {
 	const struct plan *plan = report->plan;
 	bool no_room = false, unsupported = false;
@@ -71,13 +82,32 @@ static void print_lacks(const struct report *report, const char *prefix)
 		unsupported |= plan->events[i].fate == NOT_SUPPORTED;
 	}
 	if (unsupported)
-		fprintf(report->out, "%s<not supported>: %s.\n", prefix,
-			plan->no_hardware ?: "this CPU has no such event");
+		fprintf(report->out, "%s<not supported>: %s%s.\n", prefix,
+			plan->no_hardware ?: "this CPU has no such event",
+			plan->smt_unsafe ? ", or can't count it while SMT is on" : "");
 	if (no_room)
 		fprintf(report->out, "%s<not counted>: no counter was left; %s.\n", prefix,
-			"--passes counts every event exactly, and --multiplex estimates them");
-	if ((unsupported || no_room) && !report->options->interval_ns)
-		fputc('\n', report->out);
+			advice_for_no_room(report->options));
+	return unsupported || no_room;
+}
+
+static bool explain_flaws(const struct report *report, const char *prefix)
+{
+	static const struct {
+		unsigned int flaw;
+		const char *text;
+	} explanations[] = {
+		{ FLAW_PASS_NOT_RUN, "<not counted>: the runs ended before every pass had one" },
+		{ FLAW_OUTLIVED,
+		  "partial: the command left processes running; to count all their work, make it wait for them" },
+		{ FLAW_CUT_SHORT,
+		  "partial: a run was cut short, or failed where another one didn't" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++)
+		if (report->flaws & explanations[i].flaw)
+			fprintf(report->out, "%s%s.\n", prefix, explanations[i].text);
+	return report->flaws;
 }
 
 void table_begin(const struct report *report)
@@ -88,13 +118,13 @@ void table_begin(const struct report *report)
 	if (report->options->interval_ns) {
 		if (report->continued)
 			return;
-		print_lacks(report, "# ");
+		explain_left_out_events(report, "# ");
 		fprintf(out, "#%*s %*s unit events\n", TIME_WIDTH - 1, "time",
 			label_width(report) + VALUE_WIDTH, "counts");
 		return;
 	}
 	fputs("\n Performance counter stats for ", out);
-	print_subject(out, &report->options->target);
+	print_target(out, &report->options->target);
 	if (report->options->repeats != 1) {
 		unsigned int runs = (report->sheet->elapsed.runs + passes - 1) / passes;
 
@@ -125,13 +155,15 @@ static void print_columns(FILE *out, const struct report *report, const struct l
 		fprintf(out, "%*s", (int)strlen(" # 12345678% ") + METRIC_UNIT_WIDTH, "");
 	if (line->event && !line->missing && report->options->repeats != 1)
 		fprintf(out, " ( +-%6.2f%% )", line->spread_percent);
+	if (line->metric_estimated)
+		fputs(" (metric estimated)", out);
 	if (*line->marks && line->event && line->running_percent < 100)
 		fprintf(out, " (%s, counted for %.2f%%)", line->marks, line->running_percent);
 	else if (*line->marks)
 		fprintf(out, " (%s)", line->marks);
 }
 
-void table_line(const struct report *report, const struct line *line)
+void table_print_line(const struct report *report, const struct line *line)
 {
 	char *text = NULL;
 	size_t length;
@@ -145,24 +177,33 @@ void table_line(const struct report *report, const struct line *line)
 	free(text);
 }
 
-static void print_seconds(FILE *out, const struct cell *time, const char *what)
+static void print_seconds(FILE *out, const struct cell *time, const char *what, bool partial)
 {
 	if (!time->runs)
 		return;
 	fprintf(out, "%*.9Lf seconds %s", VALUE_WIDTH, time->value / NSEC_PER_SEC, what);
 	if (time->runs > 1 && time->value)
 		fprintf(out, "  ( +-%6.2Lf%% )", 100 * cell_spread(time) / time->value);
-	fputc('\n', out);
+	fputs(partial ? " (partial)\n" : "\n", out);
 }
 
 void table_end(const struct report *report)
 {
-	if (report->options->interval_ns)
+	bool cut_short = report->flaws & FLAW_CUT_SHORT;
+	bool lacks_work = cut_short || report->flaws & FLAW_OUTLIVED;
+	bool explained;
+
+	if (report->options->interval_ns) {
+		explain_flaws(report, "# ");
 		return;
+	}
 	fputc('\n', report->out);
-	print_seconds(report->out, &report->sheet->elapsed, "time elapsed");
-	print_seconds(report->out, &report->sheet->user, "user");
-	print_seconds(report->out, &report->sheet->system, "sys");
+	print_seconds(report->out, &report->sheet->elapsed, "time elapsed", cut_short);
+	print_seconds(report->out, &report->sheet->user, "user", lacks_work);
+	print_seconds(report->out, &report->sheet->system, "sys", lacks_work);
 	fputc('\n', report->out);
-	print_lacks(report, " ");
+	explained = explain_left_out_events(report, " ");
+	explained |= explain_flaws(report, " ");
+	if (explained)
+		fputc('\n', report->out);
 }
