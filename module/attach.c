@@ -52,8 +52,8 @@ static void newcomer_free(struct newcomer *new)
 }
 
 /* With interrupts off. Takes from `new` what it needs. */
-static void join(struct set *set, struct task_struct *task, struct thread *thread,
-		 struct newcomer *new)
+static void join_task(struct set *set, struct task_struct *task, struct thread *thread,
+		      struct newcomer *new)
 {
 	struct unit *unit = new->unit;
 
@@ -66,10 +66,10 @@ static void join(struct set *set, struct task_struct *task, struct thread *threa
 	unit->listed = true;
 	unit->task = task;
 	unit->thread = thread;
-	thread_identify(unit);
-	unit_init_periods(unit, NULL);
+	unit_identify(unit);
+	unit_init_counts(unit, NULL);
 	raw_spin_lock(&set->lock);
-	set_add_unit(set, unit);
+	members_add(set, unit);
 	raw_spin_unlock(&set->lock);
 	thread_join(thread, unit);
 	if (!set_inherits(set))
@@ -104,7 +104,7 @@ static int attach_self(struct set *set, struct stock *stock, struct perfctr_refu
 	thread = this_local_cpu()->thread;
 	err = check_room(set, thread, refusal);
 	if (!err)
-		join(set, current, thread, stock->newcomer);
+		join_task(set, current, thread, stock->newcomer);
 	local_irq_enable();
 	return err;
 }
@@ -155,7 +155,7 @@ static int attach_stopped(void *data)
 	if (!err) {
 		for_each_thread(at->task, member) {
 			if (is_target(at, member))
-				join(at->set, member, thread_find(member), next++);
+				join_task(at->set, member, thread_find(member), next++);
 		}
 	}
 	rcu_read_unlock();

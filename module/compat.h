@@ -13,7 +13,7 @@
 #include <uapi/linux/sched/types.h>
 #include <asm/msr.h>
 
-#include "probes.h"
+#include "kernel_features.h"
 
 #ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>

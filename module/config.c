@@ -109,7 +109,7 @@ static int place_and_attach(struct set *set, struct installation *in)
 
 static int install(struct set *set, struct installation *in)
 {
-	int err = alloc_rings(set) ?: inherit_stock_spares(set);
+	int err = alloc_rings(set) ?: spares_prepare(set);
 
 	if (!err && set->hardware && !pmu_lease_is_possible(in->refusal)) {
 		in->refusal->event = __ffs64(set->hardware);
@@ -149,7 +149,8 @@ static int install_on_task(struct set *set, struct installation *in)
 	return err;
 }
 
-static int build(struct set *set, struct perfctr_config *config, const struct perfctr_event *events)
+static int build_set(struct set *set, struct perfctr_config *config,
+		     const struct perfctr_event *events)
 {
 	struct perfctr_refusal *refusal = &config->refusal;
 	int err = refuse(refusal, request_describe(set, config, events, refusal));
@@ -170,7 +171,7 @@ static int build(struct set *set, struct perfctr_config *config, const struct pe
 	return err;
 }
 
-static struct set *create(struct handle *handle, struct perfctr_config *config)
+static struct set *create_set(struct handle *handle, struct perfctr_config *config)
 {
 	struct perfctr_event *events = copy_events(config);
 	struct set *set = NULL;
@@ -182,7 +183,7 @@ static struct set *create(struct handle *handle, struct perfctr_config *config)
 		if (attempt)
 			schedule_timeout_killable(1);
 		set = set_alloc(handle, config->nr_events);
-		err = set ? build(set, config, events) : -ENOMEM;
+		err = set ? build_set(set, config, events) : -ENOMEM;
 		if (err && set)
 			set_destroy(set);
 	}
@@ -215,7 +216,7 @@ static void end_change(struct handle *handle)
 		smp_store_release(&handle->own, set->lone); /* pairs with own_unit() */
 }
 
-static void replace(struct handle *handle, struct set *set)
+static void replace_set(struct handle *handle, struct set *set)
 {
 	struct set *old = handle->set;
 
@@ -245,11 +246,11 @@ int config_apply(struct handle *handle, struct perfctr_config *config)
 	if (old && !set_freeze(old, &was_armed))
 		set = ERR_PTR(refuse(&config->refusal, PERFCTR_SET_IN_USE));
 	else
-		set = create(handle, config);
+		set = create_set(handle, config);
 
 	if (!IS_ERR(set)) {
 		config->nr_rings = set->nr_rings;
-		replace(handle, set);
+		replace_set(handle, set);
 	} else if (old) {
 		set_thaw(old, was_armed);
 	}

@@ -99,7 +99,7 @@ static void join_cpu(struct local_cpu *cpu, struct unit *unit, void *unused)
 static void leave_cpu(struct local_cpu *cpu, struct unit *unit, void *unused)
 {
 	if (unit->started)
-		WRITE_ONCE(unit->set->missed_task, true);
+		WRITE_ONCE(unit->set->incomplete, true);
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
 }
@@ -137,7 +137,7 @@ int cpus_prepare(struct set *set)
 		unit->listed = true;
 		unit->row = set->cpu_rows + --nr * set->nr_events;
 		set->cpu_units[cpu] = unit;
-		set_add_unit(set, unit); /* nobody else knows the set yet */
+		members_add(set, unit); /* nobody else knows the set yet */
 	}
 	return 0;
 }
@@ -151,7 +151,7 @@ int cpus_attach(struct set *set, struct perfctr_refusal *refusal)
 			refusal->reason = PERFCTR_TOO_MANY_SETS;
 			return -EMFILE;
 		}
-		unit_init_periods(set->cpu_units[cpu], NULL);
+		unit_init_counts(set->cpu_units[cpu], NULL);
 	}
 	cpus_call(set, join_cpu, NULL);
 	return 0;
@@ -182,7 +182,7 @@ static void resume_all(struct local_cpu *cpu)
 		if (unit->started)
 			unit_resume(cpu, unit);
 		else
-			state_publish(cpu, unit);
+			page_publish(cpu, unit);
 	}
 }
 
@@ -216,7 +216,7 @@ static int cpu_came_online(unsigned int id)
 	tell_siblings(id, 0);
 	pmu_cpu_online();
 	local_irq_disable();
-	timer_online(this_local_cpu());
+	tick_online(this_local_cpu());
 	resume_all(this_local_cpu());
 	local_irq_enable();
 	return 0;
@@ -229,7 +229,7 @@ static int cpu_goes_offline(unsigned int id)
 	local_irq_enable();
 	pmu_cpu_offline();
 	tell_siblings(id, 1);
-	timer_offline(per_cpu_ptr(&local_cpus, id));
+	tick_offline(per_cpu_ptr(&local_cpus, id));
 	return 0;
 }
 
@@ -276,12 +276,12 @@ static struct dev_pm_domain sleep_domain = {
 };
 
 /* A PM notifier would come after the tasks are thawed, and they would run on cleared counters. */
-void cpus_follow_sleep(struct device *device)
+void hotplug_follow_sleep(struct device *device)
 {
 	dev_pm_domain_set(device, &sleep_domain);
 }
 
-int cpus_init(void)
+int hotplug_init(void)
 {
 	unsigned int id;
 	int state;
@@ -302,7 +302,7 @@ int cpus_init(void)
 	return 0;
 }
 
-void cpus_exit(void)
+void hotplug_exit(void)
 {
 	unregister_reboot_notifier(&reboot_notifier);
 	cpuhp_remove_state(hotplug_state);

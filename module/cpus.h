@@ -17,10 +17,10 @@ void cpus_detach(struct set *set);
 /* Runs `fn` for each unit of a CPU set, on all the online CPUs at once. */
 void cpus_call(struct set *set, unit_fn *fn, void *arg);
 
-int cpus_init(void);
-void cpus_exit(void);
+int hotplug_init(void);
+void hotplug_exit(void);
 
 /* Stops the counters around system sleep, while tasks are frozen. */
-void cpus_follow_sleep(struct device *device);
+void hotplug_follow_sleep(struct device *device);
 
 #endif

@@ -66,7 +66,7 @@ static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
 	if (set && rings_poll(set))
 		ready |= EPOLLIN | EPOLLRDNORM;
 	if (set && (set->target == PERFCTR_TARGET_CPUS ? READ_ONCE(set->detached) :
-							 !READ_ONCE(set->nr_tasks)))
+							 !READ_ONCE(set->nr_attached)))
 		ready |= EPOLLHUP;
 	mutex_unlock(&handle->map_lock);
 	return ready;
@@ -94,7 +94,7 @@ int device_init(void)
 	int err = misc_register(&device);
 
 	if (!err)
-		cpus_follow_sleep(device.this_device);
+		hotplug_follow_sleep(device.this_device);
 	return err;
 }
 

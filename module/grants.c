@@ -46,7 +46,7 @@ static int fault_entered(struct kretprobe_instance *call, struct pt_regs *regs)
 		mended = mended || pmu_skip_refused_rdpmc((void *)regs_get_kernel_argument(regs, 0),
 							  regs_get_kernel_argument(regs, 1));
 		if (mended)
-			state_write(cpu, unit);
+			page_write(cpu, unit);
 	}
 	local_irq_restore(flags);
 	return !mended;
@@ -84,7 +84,7 @@ static bool has_stopped_values(int cpu, void *unused)
 
 static void hide_here(void *unused)
 {
-	state_hide_stopped(this_local_cpu());
+	units_hide_stopped(this_local_cpu());
 }
 
 static void hide_stopped_everywhere(void)

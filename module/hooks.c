@@ -30,11 +30,11 @@ static struct hook_state {
 	[HOOK_FORK] = { "task_newtask", inherit_on_fork },
 	[HOOK_EXEC] = { "sched_process_exec", inherit_on_exec },
 	[HOOK_EXIT] = { "sched_process_exit", inherit_on_exit },
-	[HOOK_USER_FAULT] = { "page_fault_user", software_on_user_fault },
-	[HOOK_KERNEL_FAULT] = { "page_fault_kernel", software_on_kernel_fault },
-	[HOOK_SWITCH] = { "sched_switch", software_on_switch },
-	[HOOK_MIGRATE] = { "sched_migrate_task", software_on_migrate },
-	[HOOK_RENAME] = { "task_rename", sideband_on_rename },
+	[HOOK_USER_FAULT] = { "page_fault_user", probe_user_fault },
+	[HOOK_KERNEL_FAULT] = { "page_fault_kernel", probe_kernel_fault },
+	[HOOK_SWITCH] = { "sched_switch", probe_switch },
+	[HOOK_MIGRATE] = { "sched_migrate_task", probe_migration },
+	[HOOK_RENAME] = { "task_rename", probe_rename },
 	[HOOK_MMAP] = { .on = watch_mmap, .off = unwatch_mmap },
 	[HOOK_GUESTS] = { .on = guests_watch, .off = guests_unwatch },
 };
@@ -45,11 +45,11 @@ static void check_probe_types(void)
 	check_trace_callback_type_task_newtask(inherit_on_fork);
 	check_trace_callback_type_sched_process_exec(inherit_on_exec);
 	check_trace_callback_type_sched_process_exit(inherit_on_exit);
-	check_trace_callback_type_page_fault_user(software_on_user_fault);
-	check_trace_callback_type_page_fault_kernel(software_on_kernel_fault);
-	check_trace_callback_type_sched_switch(software_on_switch);
-	check_trace_callback_type_sched_migrate_task(software_on_migrate);
-	check_trace_callback_type_task_rename(sideband_on_rename);
+	check_trace_callback_type_page_fault_user(probe_user_fault);
+	check_trace_callback_type_page_fault_kernel(probe_kernel_fault);
+	check_trace_callback_type_sched_switch(probe_switch);
+	check_trace_callback_type_sched_migrate_task(probe_migration);
+	check_trace_callback_type_task_rename(probe_rename);
 }
 
 /* No tracepoint reports a new mapping, but the kernel tells perf of each. */
@@ -73,7 +73,7 @@ static void unwatch_mmap(void)
 	unregister_kprobe(&mmap_probe);
 }
 
-static int get_one(struct hook_state *hook)
+static int get_hook(struct hook_state *hook)
 {
 	int err = 0;
 
@@ -93,7 +93,7 @@ int hooks_get(unsigned int wanted)
 	unsigned int index;
 
 	for_each_bit(index, wanted) {
-		int err = get_one(&hooks[index]);
+		int err = get_hook(&hooks[index]);
 
 		if (err) {
 			hooks_put(wanted & (BIT(index) - 1));

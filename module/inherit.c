@@ -8,7 +8,7 @@
 #include "thread.h"
 
 /* Returns false if the set won't have another unit. */
-static bool admit(struct unit *unit, const struct unit *parent)
+static bool admit_child(struct unit *unit, const struct unit *parent)
 {
 	struct set *set = parent->set;
 	bool admitted;
@@ -17,23 +17,24 @@ static bool admit(struct unit *unit, const struct unit *parent)
 	admitted = unit && !set->closing && set->nr_units < READ_ONCE(max_tasks);
 	if (admitted) {
 		unit->started = set->started || (set->exec_started && parent->started);
-		unit_init_periods(unit, parent);
-		set_add_unit(set, unit);
+		unit_init_counts(unit, parent);
+		members_add(set, unit);
 	} else {
-		WRITE_ONCE(set->missed_task, true);
+		WRITE_ONCE(set->incomplete, true);
 	}
 	raw_spin_unlock(&set->lock);
 	return admitted;
 }
 
 /* Returns the child's thread, which is made along with its first unit. */
-static struct thread *pass_on(struct unit *parent, struct task_struct *child, struct thread *thread)
+static struct thread *pass_to_child(struct unit *parent, struct task_struct *child,
+				    struct thread *thread)
 {
 	struct thread *fresh = NULL;
 	struct unit *unit;
 
-	if (!inherit_alloc(parent->set, &unit, thread ? NULL : &fresh)) {
-		admit(NULL, parent);
+	if (!spares_take(parent->set, &unit, thread ? NULL : &fresh)) {
+		admit_child(NULL, parent);
 		return thread;
 	}
 	if (!thread) {
@@ -44,11 +45,11 @@ static struct thread *pass_on(struct unit *parent, struct task_struct *child, st
 	unit->thread = thread;
 	unit->round = parent->round;
 	unit->hw.tenant = thread->serial;
-	thread_identify(unit);
+	unit_identify(unit);
 
 	/* From the moment that the set has the unit, a walk may come for it. */
 	raw_spin_lock(&thread->lock);
-	if (admit(unit, parent)) {
+	if (admit_child(unit, parent)) {
 		list_add_tail(&unit->in_owner, &thread->units);
 		unit = NULL;
 	}
@@ -73,20 +74,20 @@ void inherit_on_fork(void *data, NEWTASK_PROBE_ARGS(child, clone_flags))
 	cpu = this_local_cpu();
 	for_each_unit_here(unit, cpu) {
 		if (unit->set->flags & kind)
-			thread = pass_on(unit, child, thread);
+			thread = pass_to_child(unit, child, thread);
 		if (unit->set->records & PERFCTR_RECORD_TASKS)
-			sideband_fork(cpu, unit, child);
+			tasks_record_fork(cpu, unit, child);
 	}
 	local_irq_restore(flags);
 }
 
-static void detach(struct local_cpu *cpu, struct unit *unit)
+static void detach_own_unit(struct local_cpu *cpu, struct unit *unit)
 {
 	struct thread *thread = cpu->thread;
 
 	raw_spin_lock(&thread->lock);
 	thread_leave(cpu, unit);
-	set_unit_exited(unit);
+	members_note_exit(unit);
 	raw_spin_unlock(&thread->lock);
 }
 
@@ -109,12 +110,12 @@ static void exec_unit(struct local_cpu *cpu, struct unit *unit, bool privileged_
 
 	WRITE_ONCE(set->signal, 0); /* the handler is gone */
 	if (privileged_exec && !set->privileged) {
-		WRITE_ONCE(set->missed_task, true);
-		detach(cpu, unit);
+		WRITE_ONCE(set->incomplete, true);
+		detach_own_unit(cpu, unit);
 		return;
 	}
 	if (unit->tid != unit->pid)
-		thread_identify(unit); /* it has become the leader */
+		unit_identify(unit); /* it has become the leader */
 	if (set->flags & PERFCTR_SET_START_ON_EXEC)
 		start_on_exec(cpu, unit);
 }
@@ -143,16 +144,16 @@ void inherit_on_exit(void *data, EXIT_PROBE_ARGS(task))
 
 	local_irq_save(flags);
 	cpu = this_local_cpu();
-	pmu_drain(cpu->pmu); /* at its last switch the task may no longer have an id */
+	pmu_deliver_pebs(cpu->pmu); /* at its last switch the task may no longer have an id */
 	for_each_unit_here(unit, cpu) {
 		if (unit->task)
 			unit_stop(cpu, unit, NULL);
 		if (unit->set->records)
-			sideband_exit(cpu, unit);
+			tasks_record_exit(cpu, unit);
 	}
 	if (cpu->thread) {
 		list_for_each_entry_safe(unit, next, &cpu->thread->units, in_owner)
-			detach(cpu, unit);
+			detach_own_unit(cpu, unit);
 		thread_tidy();
 	}
 	local_irq_restore(flags);

@@ -13,8 +13,8 @@ void inherit_on_exec(void *data, struct task_struct *task, pid_t old_pid,
 void inherit_on_exit(void *data, EXIT_PROBE_ARGS(task));
 
 /* spares.c: memory for the fork probe, which can't sleep */
-int inherit_stock_spares(struct set *set);
-void inherit_free_spares(struct set *set);
-bool inherit_alloc(struct set *set, struct unit **unit, struct thread **thread);
+int spares_prepare(struct set *set);
+void spares_free(struct set *set);
+bool spares_take(struct set *set, struct unit **unit, struct thread **thread);
 
 #endif

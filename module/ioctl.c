@@ -168,7 +168,7 @@ static int do_make_rings(struct set *set, unsigned long arg)
 	return err;
 }
 
-static int on_set(struct set *set, unsigned int command, unsigned long arg)
+static int ioctl_on_set(struct set *set, unsigned int command, unsigned long arg)
 {
 	switch (command) {
 	case PERFCTR_START:
@@ -226,12 +226,12 @@ static noinline long locked_ioctl(struct handle *handle, unsigned int command, u
 	if (command == PERFCTR_CONFIGURE)
 		err = do_configure(handle, arg);
 	else
-		err = handle->set ? on_set(handle->set, command, arg) : -ENODATA;
+		err = handle->set ? ioctl_on_set(handle->set, command, arg) : -ENODATA;
 	mutex_unlock(&handle->lock);
 	return err;
 }
 
-static __always_inline long drive(struct handle *handle, unit_fn *fn, unsigned int command)
+static __always_inline long start_or_stop(struct handle *handle, unit_fn *fn, unsigned int command)
 {
 	struct unit *unit;
 
@@ -246,12 +246,12 @@ static __always_inline long drive(struct handle *handle, unit_fn *fn, unsigned i
 /* Out of line, so that device_ioctl() saves no registers on the way to a read. */
 static noinline long do_start(struct handle *handle)
 {
-	return drive(handle, unit_start, PERFCTR_START);
+	return start_or_stop(handle, unit_start, PERFCTR_START);
 }
 
 static noinline long do_stop(struct handle *handle)
 {
-	return drive(handle, unit_stop, PERFCTR_STOP);
+	return start_or_stop(handle, unit_stop, PERFCTR_STOP);
 }
 
 long device_ioctl(struct file *file, unsigned int command, unsigned long arg)

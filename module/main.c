@@ -10,7 +10,7 @@
 
 #define MAX_PARAMETER 1000000
 
-static int set_limit(const char *text, const struct kernel_param *parameter)
+static int store_limit(const char *text, const struct kernel_param *parameter)
 {
 	unsigned int value;
 	int err = kstrtouint(text, 0, &value);
@@ -23,17 +23,18 @@ static int set_limit(const char *text, const struct kernel_param *parameter)
 	return 0;
 }
 
-static int set_rate(const char *text, const struct kernel_param *parameter)
+static int store_rate(const char *text, const struct kernel_param *parameter)
 {
-	int err = set_limit(text, parameter);
+	int err = store_limit(text, parameter);
 
 	if (!err)
-		timer_end_throttles();
+		throttles_end();
 	return err;
 }
 
-static const struct kernel_param_ops rate_operations = { .set = set_rate, .get = param_get_uint };
-static const struct kernel_param_ops limit_operations = { .set = set_limit, .get = param_get_uint };
+static const struct kernel_param_ops rate_operations = { .set = store_rate, .get = param_get_uint };
+static const struct kernel_param_ops limit_operations = { .set = store_limit,
+							  .get = param_get_uint };
 
 unsigned int max_sample_rate = 50000;
 module_param_cb(max_sample_rate, &rate_operations, &max_sample_rate, 0644);
@@ -58,7 +59,7 @@ static int __init perfctr_init(void)
 	err = pmu_init();
 	if (err)
 		goto no_pmu;
-	err = cpus_init();
+	err = hotplug_init();
 	if (err)
 		goto no_cpus;
 	err = hooks_init();
@@ -72,7 +73,7 @@ static int __init perfctr_init(void)
 	threads_exit();
 	hooks_exit();
 no_hooks:
-	cpus_exit();
+	hotplug_exit();
 no_cpus:
 	pmu_exit();
 no_pmu:
@@ -91,7 +92,7 @@ static void __exit perfctr_exit(void)
 	grants_exit();
 	threads_exit();
 	hooks_exit();
-	cpus_exit();
+	hotplug_exit();
 	pmu_exit();
 	access_exit();
 	sets_lock_exit();

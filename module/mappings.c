@@ -30,10 +30,11 @@ struct backlog {
 
 	/* The worker's. */
 	struct mapping mapping;
-	u64 record[NAMED_RECORD_WORDS], *end;
+	u64 record[MAX_RECORD_WORDS], *end;
 };
 
-static void describe(struct mapping *mapping, const struct unit *unit, struct vm_area_struct *vma)
+static void describe_mapping(struct mapping *mapping, const struct unit *unit,
+			     struct vm_area_struct *vma)
 {
 	unsigned long flags = vma->vm_flags;
 	u32 protection = (flags & VM_READ ? PROT_READ : 0) | (flags & VM_WRITE ? PROT_WRITE : 0) |
@@ -118,7 +119,7 @@ static bool take_next(struct backlog *backlog)
 	return taken;
 }
 
-static void work_off(struct work_struct *work)
+static void write_backlog(struct work_struct *work)
 {
 	struct backlog *backlog = container_of(work, struct backlog, work);
 	struct set *set = backlog->set;
@@ -133,7 +134,7 @@ static void work_off(struct work_struct *work)
 	}
 }
 
-static void put_off(struct backlog *backlog, const struct mapping *mapping)
+static void add_to_backlog(struct backlog *backlog, const struct mapping *mapping)
 {
 	struct set *set = backlog->set;
 
@@ -148,14 +149,14 @@ static void put_off(struct backlog *backlog, const struct mapping *mapping)
 	queue_work(system_highpri_wq, &backlog->work);
 }
 
-static void report(struct unit *unit, struct vm_area_struct *vma)
+static void record_mapping(struct unit *unit, struct vm_area_struct *vma)
 {
 	u64 *record = record_begin();
 	struct mapping mapping;
 
-	describe(&mapping, unit, vma);
+	describe_mapping(&mapping, unit, vma);
 	if (mapping.file && unit->set->backlog)
-		put_off(unit->set->backlog, &mapping);
+		add_to_backlog(unit->set->backlog, &mapping);
 	else
 		record_finish(unit, record,
 			      fill_record(record, &mapping,
@@ -190,8 +191,9 @@ void mappings_on_mmap(struct vm_area_struct *vma)
 	cpu = this_local_cpu();
 	for_each_unit_here(unit, cpu) {
 		if (unit->set->records & kind && (unit->set->privileged || !exec_is_privileged())) {
-			pmu_drain(cpu->pmu); /* their addresses belong to what was there before */
-			report(unit, vma);
+			pmu_deliver_pebs(
+				cpu->pmu); /* their addresses belong to what was there before */
+			record_mapping(unit, vma);
 		}
 	}
 	local_irq_restore(flags);
@@ -205,7 +207,7 @@ int mappings_prepare(struct set *set)
 	if (!set->backlog)
 		return -ENOMEM;
 	set->backlog->set = set;
-	INIT_WORK(&set->backlog->work, work_off);
+	INIT_WORK(&set->backlog->work, write_backlog);
 	return 0;
 }
 

@@ -65,7 +65,7 @@ static int plan_hardware(struct set *set, const struct perfctr_event *events,
 
 	list_for_each_entry(other, &sets, in_sets) {
 		if (other != replaced && other->plans &&
-		    pmu_add_claims(&request, other->plans, may_meet(set, other)))
+		    pmu_add_usage(&request, other->plans, may_meet(set, other)))
 			holder = other;
 	}
 	err = pmu_plan(&request, room, refusal);

@@ -7,7 +7,7 @@
 #include "set.h"
 #include "user.h"
 
-void add_totals(struct total *sum, const struct total *totals, unsigned int nr_events)
+void totals_add(struct total *sum, const struct total *totals, unsigned int nr_events)
 {
 	for (; nr_events--; sum++, totals++) {
 		sum->count += totals->count;
@@ -24,7 +24,7 @@ void add_totals(struct total *sum, const struct total *totals, unsigned int nr_e
 }
 
 /* count * enabled / running, in steps, since the quotient alone may not fit. */
-static u64 scale(u64 count, u64 enabled, u64 running)
+static u64 scale_count(u64 count, u64 enabled, u64 running)
 {
 	u64 rest, times = div64_u64_rem(enabled, running, &rest), scaled;
 
@@ -39,20 +39,20 @@ struct result {
 	u32 marks;
 };
 
-static noinline struct result qualify(const struct set *set, unsigned int event,
-				      const struct total *total)
+static noinline struct result mark_and_scale(const struct set *set, unsigned int event,
+					     const struct total *total)
 {
 	bool took_turns = set_is_multiplexed(set) && total->running < total->enabled;
 	struct result result = { total->count };
 
-	if (total->partial || READ_ONCE(set->missed_task))
+	if (total->partial || READ_ONCE(set->incomplete))
 		result.marks |= PERFCTR_MARK_PARTIAL;
 	if (!total->counted && (took_turns || total->partial)) {
 		result.marks |= PERFCTR_MARK_NOT_COUNTED;
 	} else if (took_turns) {
 		result.marks |= PERFCTR_MARK_ESTIMATED;
 		if (total->running)
-			result.value = scale(total->count, total->enabled, total->running);
+			result.value = scale_count(total->count, total->enabled, total->running);
 	}
 	if (set->plans && set->plans->precise & BIT_ULL(event))
 		result.marks |= PERFCTR_MARK_ESTIMATED;
@@ -62,16 +62,16 @@ static noinline struct result qualify(const struct set *set, unsigned int event,
 /* Whether a count that isn't partial needs no mark. */
 static bool is_exact(const struct set *set)
 {
-	return !READ_ONCE(set->missed_task) && !set_is_multiplexed(set) &&
+	return !READ_ONCE(set->incomplete) && !set_is_multiplexed(set) &&
 	       !(set->plans && set->plans->precise);
 }
 
-static __always_inline struct result evaluate(const struct set *set, bool exact, unsigned int event,
-					      const struct total *total)
+static __always_inline struct result result_of(const struct set *set, bool exact,
+					       unsigned int event, const struct total *total)
 {
 	if (likely(exact && !total->partial))
 		return (struct result){ total->count };
-	return qualify(set, event, total);
+	return mark_and_scale(set, event, total);
 }
 
 struct reader {
@@ -128,7 +128,7 @@ static noinline int write_share(const struct set *set, u64 address, u32 size, un
 	}
 	if (core_type != PERFCTR_CORE_MAIN)
 		total.count = total.by_core[core_type];
-	result = qualify(set, event, &total);
+	result = mark_and_scale(set, event, &total);
 	if (set->plans && set->plans->absent[core_type] & BIT_ULL(event))
 		result.marks |= PERFCTR_MARK_NOT_COUNTED;
 	return write_value(address, size, result, &(struct total){ .count = total.count });
@@ -154,19 +154,20 @@ static __always_inline int write_row(struct reader *reader, const struct perfctr
 		if (core_type >= 0)
 			err = write_share(set, address, size, event, *total, core_type);
 		else
-			err = write_value(address, size, evaluate(set, exact, event, total), total);
+			err = write_value(address, size, result_of(set, exact, event, total),
+					  total);
 		address += size;
 	}
 	return err;
 }
 
-static int visit(void *context, const struct reading *reading)
+static int take_reading(void *context, const struct reading *reading)
 {
 	struct reader *reader = context;
 
 	if (reader->rows && reader->rows->split == PERFCTR_SPLIT_TARGETS && reading->row.id >= 0)
 		return write_row(reader, &reading->row, reading->totals, -1);
-	add_totals(reader->sum, reading->totals, reader->set->nr_events);
+	totals_add(reader->sum, reading->totals, reader->set->nr_events);
 	reader->sum_row.flags &= reading->row.flags;
 	reader->sum_row.time = max(reader->sum_row.time, reading->row.time);
 	return 0;
@@ -178,10 +179,10 @@ int read_snapshot(struct set *set, struct perfctr_stamp *stamp, u64 *values)
 
 	if (!reader)
 		return -ENOMEM;
-	set_gather(set, visit, reader);
+	set_gather(set, take_reading, reader);
 	*stamp = (struct perfctr_stamp){ set->epoch, set->nr_events };
 	for (unsigned int event = 0; event < set->nr_events; event++) {
-		struct result result = qualify(set, event, &reader->sum[event]);
+		struct result result = mark_and_scale(set, event, &reader->sum[event]);
 
 		values[event] = result.value;
 		stamp->marks |= result.marks;
@@ -223,7 +224,7 @@ int read_rows(struct set *set, struct perfctr_rows *rows)
 	reader = reader_alloc(set, rows);
 	if (!reader)
 		return -ENOMEM;
-	err = set_gather(set, visit, reader) ?: write_sums(reader);
+	err = set_gather(set, take_reading, reader) ?: write_sums(reader);
 	if (!err && reader->nr_rows > rows->nr_rows)
 		err = -ENOSPC;
 	rows->nr_rows = reader->nr_rows;

@@ -55,8 +55,8 @@ u64 *record_add_trailer(const struct set *set, u64 *end, u64 ids, u64 time, unsi
 	return end;
 }
 
-static __always_inline bool put(struct set *set, struct ring *ring, u64 *record, const u64 *end,
-				u32 type, u16 misc)
+static __always_inline bool put_in_ring(struct set *set, struct ring *ring, u64 *record,
+					const u64 *end, u32 type, u16 misc)
 {
 	unsigned int size = (end - record) * sizeof(*record);
 
@@ -70,7 +70,7 @@ static noinline bool report_lost(const struct unit *unit, struct ring *ring, uns
 	u64 *end = record_add_trailer(unit->set, record + 3, record_ids(unit),
 				      ktime_get_mono_fast_ns(), event);
 
-	if (!record[2] || put(unit->set, ring, record, end, PERF_RECORD_LOST, 0))
+	if (!record[2] || put_in_ring(unit->set, ring, record, end, PERF_RECORD_LOST, 0))
 		return true;
 	local_add(record[2], &ring->lost);
 	return false;
@@ -80,7 +80,7 @@ void record_write_late(struct set *set, u64 *record, const u64 *end, u32 type, u
 {
 	struct ring *ring = ring_here(set);
 
-	if (ring && put(set, ring, record, end, type, misc))
+	if (ring && put_in_ring(set, ring, record, end, type, misc))
 		return;
 	if (ring)
 		local_inc(&ring->lost);
@@ -95,7 +95,7 @@ bool record_write(const struct unit *unit, u64 *record, const u64 *end, u32 type
 
 	if (likely(ring)) {
 		if ((likely(!local_read(&ring->lost)) || report_lost(unit, ring, event)) &&
-		    likely(put(set, ring, record, end, type, misc)))
+		    likely(put_in_ring(set, ring, record, end, type, misc)))
 			return true;
 		local_inc(&ring->lost);
 	}

@@ -11,12 +11,12 @@
 #define MAX_SAMPLE_WORDS (16 + 2 * PERFCTR_MAX_EVENTS + PERFCTR_MAX_STACK + 2)
 
 /* A record with a path, its fields and its trailer. */
-#define NAMED_RECORD_WORDS (32 + PATH_MAX / sizeof(u64))
+#define MAX_RECORD_WORDS (32 + PATH_MAX / sizeof(u64))
 
 /* Per CPU. An NMI has its own room, since it may land on another record. */
 struct scratch {
 	u64 nmi[MAX_SAMPLE_WORDS];
-	u64 other[NAMED_RECORD_WORDS];
+	u64 other[MAX_RECORD_WORDS];
 };
 
 extern struct scratch __percpu *record_scratch;

@@ -8,7 +8,7 @@
 #include "ring.h"
 
 /* The outermost writer publishes, also what an NMI has added in the meantime. */
-static __always_inline void publish(struct ring *ring)
+static __always_inline void publish_head(struct ring *ring)
 {
 	unsigned long head;
 
@@ -51,7 +51,7 @@ bool ring_write(struct set *set, struct ring *ring, const void *record, unsigned
 			       offset + size - ring->size);
 		}
 	}
-	publish(ring);
+	publish_head(ring);
 
 	/* A wake-up that races with rings_poll() is made up for at the next record. */
 	if (unlikely(!fits || before + size >= ring->watermark) && READ_ONCE(ring->wanted)) {
@@ -92,7 +92,7 @@ static unsigned long ring_pages(const struct ring *ring)
 	return 1 + ring->size / PAGE_SIZE;
 }
 
-static int charge(struct ring *ring)
+static int charge_ring(struct ring *ring)
 {
 	struct user_struct *user = current_user();
 	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
@@ -127,7 +127,7 @@ static struct ring *ring_alloc(const struct set *set, unsigned long size)
 	ring->size = size;
 	ring->watermark = set->watermark ? min_t(unsigned long, set->watermark, size) : size / 2;
 	ring->wanted = true;
-	err = charge(ring);
+	err = charge_ring(ring);
 	if (!err)
 		ring->control = __vmalloc(PAGE_SIZE + size, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->control) {

@@ -53,7 +53,7 @@ unsigned int sample_plain_size(const struct set *set, unsigned int event)
 }
 
 /* Moves the period halfway to the one that would have given the wanted frequency. */
-static noinline void steer(struct unit *unit, unsigned int index, u64 events)
+static noinline void steer_period(struct unit *unit, unsigned int index, u64 events)
 {
 	const struct event *event = &unit->set->event[index];
 	struct pmu_count *count = &unit->hw.count[index];
@@ -120,7 +120,7 @@ static noinline void end_throttling(struct unit *unit, unsigned int event, u64 t
 }
 
 /* The user-mode registers of `current`, or NULL. */
-static struct pt_regs *user_regs(struct pt_regs *regs)
+static struct pt_regs *chain_user_regs(struct pt_regs *regs)
 {
 	if (regs && user_mode(regs))
 		return regs;
@@ -132,7 +132,7 @@ static struct pt_regs *user_regs(struct pt_regs *regs)
 	return user_mode(regs) && regs->ip && regs->ip < TASK_SIZE_MAX ? regs : NULL;
 }
 
-static noinline u64 *add_callchain(u64 *end, const struct pmu_sample *sample, u64 ip, bool kernel)
+static noinline u64 *chain_add(u64 *end, const struct pmu_sample *sample, u64 ip, bool kernel)
 {
 	u64 *first = end + 1, *at = first, *limit = first + PERFCTR_MAX_STACK;
 	struct pt_regs *regs = sample->regs;
@@ -142,17 +142,17 @@ static noinline u64 *add_callchain(u64 *end, const struct pmu_sample *sample, u6
 		*at++ = ip;
 		limit++;
 		if (regs && !user_mode(regs))
-			at += callchain_kernel(regs, at, limit - at);
+			at += pmu_kernel_frames(regs, at, limit - at);
 	}
 
 	/* A PEBS record that waited in the buffer has nothing to do with today's stack. */
-	regs = regs ? user_regs(regs) : NULL;
+	regs = regs ? chain_user_regs(regs) : NULL;
 	if (at < limit && (regs || !kernel)) {
 		*at++ = PERF_CONTEXT_USER;
 		*at++ = kernel ? regs->ip : ip;
 		limit++;
 		if (regs)
-			at += callchain_user(regs, at, limit - at);
+			at += pmu_user_frames(regs, at, limit - at);
 	}
 	*end = at - first;
 	return at;
@@ -161,7 +161,7 @@ static noinline u64 *add_callchain(u64 *end, const struct pmu_sample *sample, u6
 /* Skid carries a user-mode overflow into the kernel: show the place where the kernel was entered. */
 static noinline u64 user_ip(void)
 {
-	struct pt_regs *regs = user_regs(NULL);
+	struct pt_regs *regs = chain_user_regs(NULL);
 
 	return regs ? regs->ip : 0;
 }
@@ -212,7 +212,7 @@ static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *uni
 	if (type & PERFCTR_SAMPLE_READ)
 		end = record_add_values(cpu, unit, end);
 	if (type & PERFCTR_SAMPLE_CALLCHAIN)
-		end = add_callchain(end, sample, ip, kernel);
+		end = chain_add(end, sample, ip, kernel);
 	if (type & PERFCTR_SAMPLE_WEIGHT)
 		*end++ = sample->precise ? sample->latency : 0;
 	if (type & PERFCTR_SAMPLE_DATA_SRC)
@@ -249,7 +249,7 @@ static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit,
 			signal_overflow(set, event);
 	}
 	if (steered)
-		steer(unit, event, period);
+		steer_period(unit, event, period);
 	count->next += count->period;
 }
 
@@ -269,7 +269,7 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 	struct local_cpu *cpu = this_local_cpu();
 
 	/* The periods that pass from here on are counted when the next sample is taken. */
-	if (unlikely(!timer_take_budget(cpu, sample->regs))) {
+	if (unlikely(!budget_take(cpu, sample->regs))) {
 		if (!unit->tally[event].throttling)
 			note_throttle(unit, event, true);
 		return;
@@ -282,8 +282,8 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 		follow_pebs(&context->count[event], total);
 }
 
-static noinline void take_long_way(struct pmu_context *context, unsigned int event, u64 total,
-				   struct pt_regs *regs)
+static noinline void take_general_sample(struct pmu_context *context, unsigned int event, u64 total,
+					 struct pt_regs *regs)
 {
 	sample_overflow(context, event, total, &(struct pmu_sample){ .regs = regs });
 }
@@ -302,8 +302,8 @@ void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total
 
 	if (unlikely(!record || tally->throttling || total - count->next >= count->period ||
 		     !(user_mode(regs) || set->event[event].flags & PERFCTR_EVENT_KERNEL) ||
-		     !timer_take_ample_budget(this_local_cpu()))) {
-		take_long_way(context, event, total, regs);
+		     !budget_take_ample(this_local_cpu()))) {
+		take_general_sample(context, event, total, regs);
 		return;
 	}
 	tally->samples++;

@@ -14,7 +14,7 @@
 #include "thread.h"
 #include "timer.h"
 
-u32 set_new_epoch(void)
+u32 new_epoch(void)
 {
 	static atomic_t last_epoch;
 
@@ -36,16 +36,16 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	set->handle = handle;
 	set->nr_events = nr_events;
 	set->exited = (void *)set + size;
-	set->folded = set->exited + nr_events;
-	set->gathered = set->folded + nr_events;
-	set->epoch = set_new_epoch();
+	set->retiring = set->exited + nr_events;
+	set->gathered = set->retiring + nr_events;
+	set->epoch = new_epoch();
 	set->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	set->owner = get_pid(task_pid(current));
 	set->owner_process = get_pid(task_tgid(current));
 	set->owner_uid = current_uid();
 	raw_spin_lock_init(&set->lock);
 	INIT_LIST_HEAD(&set->units);
-	INIT_LIST_HEAD(&set->unfolded);
+	INIT_LIST_HEAD(&set->to_retire);
 	INIT_LIST_HEAD(&set->in_sets);
 	init_irq_work(&set->wake, wake_pollers);
 	signal_init(set);
@@ -53,38 +53,38 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 }
 
 /* Under set.lock. */
-void set_add_unit(struct set *set, struct unit *unit)
+void members_add(struct set *set, struct unit *unit)
 {
 	unit->epoch = READ_ONCE(set->epoch);
 	list_add(&unit->in_set, &set->units);
 	set->nr_units++;
 	if (unit->task)
-		WRITE_ONCE(set->nr_tasks, set->nr_tasks + 1);
+		WRITE_ONCE(set->nr_attached, set->nr_attached + 1);
 }
 
 /* Under set.lock, outside a walk. */
-static void fold(struct set *set, struct unit *unit)
+static void retire_unit(struct set *set, struct unit *unit)
 {
-	unit_get_totals(NULL, unit, set->folded);
-	add_totals(set->exited, set->folded, set->nr_events);
+	unit_get_totals(NULL, unit, set->retiring);
+	totals_add(set->exited, set->retiring, set->nr_events);
 	list_del(&unit->in_set);
 	set->nr_units--;
 	unit_free(unit);
 }
 
 /* After thread_leave(). Once this returns, the unit and the set may be gone. */
-void set_unit_exited(struct unit *unit)
+void members_note_exit(struct unit *unit)
 {
 	struct set *set = unit->set;
 
 	raw_spin_lock(&set->lock);
 	smp_store_release(&unit->thread, NULL); /* pairs with thread_call() */
 	if (!unit->listed && set->walking)
-		list_add(&unit->in_owner, &set->unfolded);
+		list_add(&unit->in_owner, &set->to_retire);
 	else if (!unit->listed)
-		fold(set, unit);
-	WRITE_ONCE(set->nr_tasks, set->nr_tasks - 1);
-	if (!set->nr_tasks && !set->closing)
+		retire_unit(set, unit);
+	WRITE_ONCE(set->nr_attached, set->nr_attached - 1);
+	if (!set->nr_attached && !set->closing)
 		irq_work_queue(&set->wake);
 	raw_spin_unlock(&set->lock);
 }
@@ -93,7 +93,7 @@ void set_unit_exited(struct unit *unit)
  * A walk covers the units that were there at its start and needs no lock on the way: newcomers
  * go before its first one, and none leaves. Called with set.lock held, which it drops.
  */
-static struct unit *begin_walk(struct set *set) __releases(&set->lock)
+static struct unit *members_begin_walk(struct set *set) __releases(&set->lock)
 {
 	struct unit *first = list_first_entry(&set->units, struct unit, in_set);
 
@@ -102,15 +102,15 @@ static struct unit *begin_walk(struct set *set) __releases(&set->lock)
 	return first;
 }
 
-static void end_walk(struct set *set)
+static void members_end_walk(struct set *set)
 {
 	raw_spin_lock_irq(&set->lock);
 	set->walking = false;
-	while (!list_empty(&set->unfolded)) {
-		struct unit *unit = list_first_entry(&set->unfolded, struct unit, in_owner);
+	while (!list_empty(&set->to_retire)) {
+		struct unit *unit = list_first_entry(&set->to_retire, struct unit, in_owner);
 
 		list_del(&unit->in_owner);
-		fold(set, unit);
+		retire_unit(set, unit);
 		raw_spin_unlock_irq(&set->lock);
 		cond_resched();
 		raw_spin_lock_irq(&set->lock);
@@ -121,7 +121,7 @@ static void end_walk(struct set *set)
 /* Called with set.lock held, which it drops: what was changed under it holds for newcomers. */
 static void call_each(struct set *set, unit_fn *fn, void *arg) __releases(&set->lock)
 {
-	struct unit *unit = begin_walk(set);
+	struct unit *unit = members_begin_walk(set);
 
 	if (set->target == PERFCTR_TARGET_CPUS) {
 		cpus_call(set, fn, arg);
@@ -131,7 +131,7 @@ static void call_each(struct set *set, unit_fn *fn, void *arg) __releases(&set->
 			cond_resched();
 		}
 	}
-	end_walk(set);
+	members_end_walk(set);
 }
 
 void set_start(struct set *set, bool start)
@@ -146,7 +146,7 @@ void set_start(struct set *set, bool start)
 
 void set_reset(struct set *set)
 {
-	WRITE_ONCE(set->epoch, set_new_epoch());
+	WRITE_ONCE(set->epoch, new_epoch());
 	atomic64_set(&set->lost_records, 0);
 	atomic64_set(&set->awaiting_signal, 0);
 	raw_spin_lock_irq(&set->lock);
@@ -184,7 +184,7 @@ bool set_freeze(struct set *set, bool *was_armed)
 	set->starts_on_exec = false;
 
 	/* A walk alone could miss tasks that each create the next and exit. */
-	started = set->exec_started || (set_inherits(set) && set->started && set->nr_tasks);
+	started = set->exec_started || (set_inherits(set) && set->started && set->nr_attached);
 	call_each(set, note_started, &started);
 	return !started;
 }
@@ -242,7 +242,7 @@ int set_gather(struct set *set, visit_fn *visit, void *context)
 	int err = 0;
 
 	raw_spin_lock_irq(&set->lock);
-	unit = begin_walk(set);
+	unit = members_begin_walk(set);
 	if (set->target == PERFCTR_TARGET_CPUS)
 		cpus_call(set, gather_cpu, NULL);
 	list_for_each_entry_from(unit, &set->units, in_set) {
@@ -268,7 +268,7 @@ int set_gather(struct set *set, visit_fn *visit, void *context)
 						    .time = ktime_get_mono_fast_ns() };
 		err = visit(context, &reading);
 	}
-	end_walk(set);
+	members_end_walk(set);
 	return err;
 }
 
@@ -277,9 +277,9 @@ static void detach_thread(struct local_cpu *cpu, struct unit *unit, void *unused
 	if (!unit->task)
 		return;
 	if (unit->started)
-		WRITE_ONCE(unit->set->missed_task, true);
+		WRITE_ONCE(unit->set->incomplete, true);
 	thread_leave(cpu, unit);
-	set_unit_exited(unit);
+	members_note_exit(unit);
 }
 
 /* Only such a set can hold up interrupts, and so earn a CPU a long throttle. */
@@ -316,7 +316,7 @@ void set_detach(struct set *set)
 	sets_unlock();
 	thread_tidy();
 	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
-		timer_end_throttles();
+		throttles_end();
 }
 
 void set_destroy(struct set *set)
@@ -329,7 +329,7 @@ void set_destroy(struct set *set)
 	irq_work_sync(&set->send_signal);
 	list_for_each_entry_safe(unit, next, &set->units, in_set)
 		unit_free(unit);
-	inherit_free_spares(set);
+	spares_free(set);
 	rings_free(set);
 	pmu_free_plans(set->plans);
 	cpus_free(set);

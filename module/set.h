@@ -87,17 +87,17 @@ struct set {
 	struct unit *lone; /* the only unit that it will ever have, or NULL */
 	u32 epoch;	   /* handle.lock */
 
-	raw_spinlock_t lock;	   /* guards the fields down to `folded` */
-	struct list_head units;	   /* newest first */
-	struct list_head unfolded; /* units that exited during a walk */
+	raw_spinlock_t lock;	    /* guards the fields down to `retiring` */
+	struct list_head units;	    /* newest first */
+	struct list_head to_retire; /* units that exited during a walk */
 	unsigned int nr_units;
-	unsigned int nr_tasks; /* that are still attached */
-	bool walking;	       /* no unit leaves the list, and `exited` stands still */
+	unsigned int nr_attached; /* that are still attached */
+	bool walking;		  /* no unit leaves the list, and `exited` stands still */
 	bool started, starts_on_exec, closing;
-	bool exec_started;    /* some task has, since the last START or STOP */
-	bool missed_task;     /* an inheritance failed */
-	struct total *exited; /* the sum of the inherited units that are gone */
-	struct total *folded; /* the one being added to that */
+	bool exec_started;	/* some task has, since the last START or STOP */
+	bool incomplete;	/* an inheritance failed */
+	struct total *exited;	/* the sum of the inherited units that are gone */
+	struct total *retiring; /* the one being added to that */
 
 	struct total *gathered; /* handle.lock: the row of the thread being read */
 
@@ -169,14 +169,14 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events);
 void set_detach(struct set *set);
 void set_destroy(struct set *set);
 int set_counts_caller(struct set *set);
-void set_add_unit(struct set *set, struct unit *unit);
-void set_unit_exited(struct unit *unit);
+void members_add(struct set *set, struct unit *unit);
+void members_note_exit(struct unit *unit);
 void set_start(struct set *set, bool start);
 void set_reset(struct set *set);
 int set_change_period(struct set *set, unsigned int event, u64 period);
 bool set_freeze(struct set *set, bool *was_armed);
 void set_thaw(struct set *set, bool was_armed);
-u32 set_new_epoch(void);
+u32 new_epoch(void);
 
 /* Calls `visit` with each unit's totals, and last with the sum of the exited units. */
 struct reading {
@@ -188,7 +188,7 @@ typedef int visit_fn(void *context, const struct reading *reading);
 int set_gather(struct set *set, visit_fn *visit, void *context);
 
 /* read.c; the last two under handle.lock */
-void add_totals(struct total *sum, const struct total *totals, unsigned int nr_events);
+void totals_add(struct total *sum, const struct total *totals, unsigned int nr_events);
 int read_snapshot(struct set *set, struct perfctr_stamp *stamp, u64 *values);
 int read_rows(struct set *set, struct perfctr_rows *rows);
 

@@ -16,12 +16,12 @@ static void write_task(struct unit *unit, u32 type, struct task_struct *task,
 	record_finish(unit, record, record + 4, type, 0, 0);
 }
 
-void sideband_fork(struct local_cpu *cpu, struct unit *unit, struct task_struct *child)
+void tasks_record_fork(struct local_cpu *cpu, struct unit *unit, struct task_struct *child)
 {
 	write_task(unit, PERF_RECORD_FORK, child, current);
 }
 
-void sideband_exit(struct local_cpu *cpu, struct unit *unit)
+void tasks_record_exit(struct local_cpu *cpu, struct unit *unit)
 {
 	u64 *record = record_begin();
 
@@ -38,7 +38,7 @@ void sideband_exit(struct local_cpu *cpu, struct unit *unit)
 }
 
 /* A task may rename only the threads of its own process. */
-void sideband_on_rename(void *data, struct task_struct *task, const char *name)
+void probe_rename(void *data, struct task_struct *task, const char *name)
 {
 	u16 misc = current->in_execve ? PERF_RECORD_MISC_COMM_EXEC : 0;
 	struct local_cpu *cpu;
@@ -47,7 +47,7 @@ void sideband_on_rename(void *data, struct task_struct *task, const char *name)
 
 	local_irq_save(flags);
 	cpu = this_local_cpu();
-	pmu_drain(cpu->pmu);
+	pmu_deliver_pebs(cpu->pmu);
 	for_each_unit_here(unit, cpu) {
 		struct pid_namespace *ns = unit->set->pid_ns;
 		u64 *record = record_begin();
@@ -55,7 +55,7 @@ void sideband_on_rename(void *data, struct task_struct *task, const char *name)
 		if (!(unit->set->records & PERFCTR_RECORD_TASKS))
 			continue;
 		if (misc && unit->task)
-			thread_identify(unit); /* an exec has made it the leader */
+			unit_identify(unit); /* an exec has made it the leader */
 		record[1] = record_pair(task_tgid_nr_ns(task, ns), task_pid_nr_ns(task, ns));
 		record_finish(unit, record,
 			      record_add_string(record + 2, name, strnlen(name, TASK_COMM_LEN - 1)),

@@ -41,7 +41,7 @@ static void add_completed(struct local_cpu *cpu, enum source source, unsigned lo
 		add_here(cpu, source, completed);
 }
 
-void software_settle(struct local_cpu *cpu)
+void software_catch_up(struct local_cpu *cpu)
 {
 	if (unlikely(atomic_long_read(&cpu->arrivals)))
 		add_here(cpu, SOURCE_MIGRATIONS, atomic_long_xchg(&cpu->arrivals, 0));
@@ -61,7 +61,7 @@ static void follow(struct local_cpu *cpu, struct task_struct *task)
 
 void software_sync(struct local_cpu *cpu)
 {
-	software_settle(cpu);
+	software_catch_up(cpu);
 	follow(cpu, current);
 }
 
@@ -74,7 +74,7 @@ static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
 
 	local_irq_save(flags);
 	cpu = this_local_cpu();
-	software_settle(cpu);
+	software_catch_up(cpu);
 	cpu->fault_is_user = user;
 	cpu->software_budget = SOFTWARE_BURST;
 	for_each_unit_here(unit, cpu) {
@@ -88,31 +88,30 @@ static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
 	local_irq_restore(flags);
 }
 
-void software_on_user_fault(void *data, unsigned long address, struct pt_regs *regs,
-			    unsigned long error)
+void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, unsigned long error)
 {
 	if (address < TASK_SIZE_MAX)
 		count_fault(address, regs, true);
 }
 
 /* A fault that the kernel won't handle is only a probe of memory, such as our own stack walk. */
-void software_on_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
-			      unsigned long error)
+void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
+			unsigned long error)
 {
 	if (address < TASK_SIZE_MAX && !pagefault_disabled() && in_task() && current->mm)
 		count_fault(address, regs, false);
 }
 
 /* For CPU targets. Interrupts are off. */
-void software_on_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
+void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 {
 	struct local_cpu *cpu = this_local_cpu();
 	struct unit *unit;
 
 	if (list_empty(&cpu->units))
 		return;
-	pmu_drain(cpu->pmu);
-	software_settle(cpu);
+	pmu_deliver_pebs(cpu->pmu);
+	software_catch_up(cpu);
 	follow(cpu, next);
 	list_for_each_entry(unit, &cpu->units, in_owner) {
 		if (unit->live)
@@ -120,7 +119,7 @@ void software_on_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 	}
 }
 
-void software_on_migrate(void *data, struct task_struct *task, int to)
+void probe_migration(void *data, struct task_struct *task, int to)
 {
 	if (task_cpu(task) != to)
 		atomic_long_inc(&per_cpu(local_cpus, to).arrivals);

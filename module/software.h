@@ -13,17 +13,16 @@ static __always_inline void software_add(struct unit *unit, enum source source, 
 }
 
 /* Gives the live units here the faults and arrivals that no probe has seen happen. */
-void software_settle(struct local_cpu *cpu);
+void software_catch_up(struct local_cpu *cpu);
 
 /* The same, before another unit goes live. */
 void software_sync(struct local_cpu *cpu);
 
 /* Tracepoint probes, on while a set needs them. */
-void software_on_user_fault(void *data, unsigned long address, struct pt_regs *regs,
-			    unsigned long error);
-void software_on_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
-			      unsigned long error);
-void software_on_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
-void software_on_migrate(void *data, struct task_struct *task, int to);
+void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, unsigned long error);
+void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
+			unsigned long error);
+void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
+void probe_migration(void *data, struct task_struct *task, int to);
 
 #endif

@@ -48,7 +48,7 @@ static void restock(struct work_struct *work)
 	stock_up(container_of(work, struct spares, refill));
 }
 
-int inherit_stock_spares(struct set *set)
+int spares_prepare(struct set *set)
 {
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || !set_inherits(set))
 		return 0;
@@ -60,7 +60,7 @@ int inherit_stock_spares(struct set *set)
 	return stock_up(set->spares);
 }
 
-void inherit_free_spares(struct set *set)
+void spares_free(struct set *set)
 {
 	struct spares *spares = set->spares;
 
@@ -74,7 +74,7 @@ void inherit_free_spares(struct set *set)
 	kfree(spares);
 }
 
-static bool take_spares(struct set *set, struct unit **unit, struct thread **thread)
+static bool take_from_stock(struct set *set, struct unit **unit, struct thread **thread)
 {
 	struct spares *spares = set->spares;
 	bool taken;
@@ -92,10 +92,10 @@ static bool take_spares(struct set *set, struct unit **unit, struct thread **thr
 }
 
 /* Gets a unit and, unless `thread` is NULL, a thread: both or neither. */
-bool inherit_alloc(struct set *set, struct unit **unit, struct thread **thread)
+bool spares_take(struct set *set, struct unit **unit, struct thread **thread)
 {
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		return take_spares(set, unit, thread);
+		return take_from_stock(set, unit, thread);
 
 	*unit = unit_alloc(set, GFP_ATOMIC | __GFP_NOWARN);
 	if (!*unit || !thread)

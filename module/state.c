@@ -4,7 +4,7 @@
 #include "thread.h"
 
 /* Software events other than the TSC move without the page's knowing. */
-static bool is_readable_when_live(const struct unit *unit)
+static bool page_can_follow(const struct unit *unit)
 {
 	const struct set *set = unit->set;
 	u64 all = GENMASK_ULL(set->nr_events - 1, 0);
@@ -24,7 +24,7 @@ static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 	/* A reader may migrate between loading an index and using it. */
 	unit->shows_counters = in_counters && unit->rdpmc_on && unit->rdpmc_granted &&
 			       plan->on_any_core;
-	if (unit->marks || set_is_multiplexed(set) || (unit->live && !is_readable_when_live(unit)))
+	if (unit->marks || set_is_multiplexed(set) || (unit->live && !page_can_follow(unit)))
 		return PERFCTR_MODE_IOCTL;
 
 	/* Each step of a debugger may rewrite the page, so the reader's loop would never end. */
@@ -58,7 +58,7 @@ static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 	return PERFCTR_MODE_MIXED;
 }
 
-static void finish(struct unit *unit, enum perfctr_mode mode)
+static void finish_page(struct unit *unit, enum perfctr_mode mode)
 {
 	struct perfctr_state *state = unit->state;
 
@@ -68,7 +68,7 @@ static void finish(struct unit *unit, enum perfctr_mode mode)
 }
 
 /* The reader is interrupted or off its CPU, so the order of the stores doesn't matter. */
-void state_write(struct local_cpu *cpu, struct unit *unit)
+void page_write(struct local_cpu *cpu, struct unit *unit)
 {
 	unsigned int reloads;
 
@@ -81,13 +81,13 @@ void state_write(struct local_cpu *cpu, struct unit *unit)
 
 	unit->state->stamp = (struct perfctr_stamp){ unit->epoch, unit->set->nr_events };
 	if (!cpu) {
-		finish(unit, fill_page(NULL, unit));
+		finish_page(unit, fill_page(NULL, unit));
 		return;
 	}
 	unit->rdpmc_on = pmu_rdpmc_is_on();
 	do {
 		reloads = READ_ONCE(cpu->pmu->reloads);
-		finish(unit, fill_page(cpu, unit));
+		finish_page(unit, fill_page(cpu, unit));
 	} while (unlikely(reloads != READ_ONCE(cpu->pmu->reloads)));
 }
 
@@ -102,11 +102,11 @@ void sample_reloaded(struct pmu_context *context, unsigned int event)
 	WRITE_ONCE(state->sequence, state->sequence + 1);
 }
 
-void state_withdraw(struct unit *unit)
+void page_withdraw(struct unit *unit)
 {
 	if (!unit->state)
 		return;
-	finish(unit, PERFCTR_MODE_IOCTL);
+	finish_page(unit, PERFCTR_MODE_IOCTL);
 	WRITE_ONCE(unit->state, NULL);
 }
 
@@ -131,17 +131,17 @@ void state_offer_rdpmc(struct handle *handle)
 	local_irq_disable();
 	unit->wants_rdpmc = false;
 	unit->rdpmc_granted = grant->mm == current->mm;
-	state_publish(this_local_cpu(), unit);
+	page_publish(this_local_cpu(), unit);
 	local_irq_enable();
 }
 
-void state_hide_stopped(struct local_cpu *cpu)
+void units_hide_stopped(struct local_cpu *cpu)
 {
 	struct unit *unit;
 
 	pmu_wipe_stopped(cpu->pmu);
 	for_each_unit_here(unit, cpu)
-		state_check(cpu, unit);
+		page_check(cpu, unit);
 }
 
 /* The mapping may be the first after an exec, so an earlier grant proves nothing. */
@@ -150,9 +150,9 @@ static void connect_unit(struct local_cpu *cpu, struct unit *unit, void *state)
 	if (!unit->task)
 		return;
 	unit->rdpmc_granted = false;
-	WRITE_ONCE(unit->wants_rdpmc, unit->set->plans && is_readable_when_live(unit));
+	WRITE_ONCE(unit->wants_rdpmc, unit->set->plans && page_can_follow(unit));
 	WRITE_ONCE(unit->state, state);
-	state_write(cpu, unit);
+	page_write(cpu, unit);
 }
 
 void state_connect(struct handle *handle)

@@ -4,21 +4,21 @@
 
 #include "unit.h"
 
-void state_write(struct local_cpu *cpu, struct unit *unit);
+void page_write(struct local_cpu *cpu, struct unit *unit);
 
-static __always_inline void state_publish(struct local_cpu *cpu, struct unit *unit)
+static __always_inline void page_publish(struct local_cpu *cpu, struct unit *unit)
 {
 	if (unit->state)
-		state_write(cpu, unit);
+		page_write(cpu, unit);
 }
 
 /* At a switch-in, CR4 or the registers may no longer be what the page says. */
-static __always_inline void state_check(struct local_cpu *cpu, struct unit *unit)
+static __always_inline void page_check(struct local_cpu *cpu, struct unit *unit)
 {
 	if (unit->state &&
 	    unlikely(pmu_rdpmc_is_on() != unit->rdpmc_on ||
 		     (!unit->live && unit->shows_counters && !unit_resumes_in_place(cpu, unit))))
-		state_write(cpu, unit);
+		page_write(cpu, unit);
 }
 
 /* Under handle.lock, at a read by ioctl: gives the set's own thread the fast path. May sleep. */
@@ -40,10 +40,10 @@ static __always_inline bool others_watch_counters(void)
 }
 
 /* Wipes the CPU's stopped counters, and has the current thread's pages stop showing them. */
-void state_hide_stopped(struct local_cpu *cpu);
+void units_hide_stopped(struct local_cpu *cpu);
 
 /* Sends the page's reader to the ioctl for good. */
-void state_withdraw(struct unit *unit);
+void page_withdraw(struct unit *unit);
 
 /* These two under map_lock. */
 void state_connect(struct handle *handle);

@@ -31,7 +31,7 @@ static void switch_in(struct preempt_notifier *notifier, int cpu_id)
 				software_add(unit, SOURCE_MIGRATIONS, 1);
 			unit_resume(cpu, unit);
 		}
-		state_check(cpu, unit);
+		page_check(cpu, unit);
 	}
 	thread->last_cpu = cpu_id;
 	local_irq_restore(flags);
@@ -130,7 +130,7 @@ struct thread *thread_find(struct task_struct *task)
 	return NULL;
 }
 
-void thread_identify(struct unit *unit)
+void unit_identify(struct unit *unit)
 {
 	unit->pid = task_tgid_nr_ns(unit->task, unit->set->pid_ns);
 	unit->tid = task_pid_nr_ns(unit->task, unit->set->pid_ns);
@@ -147,12 +147,12 @@ void thread_join(struct thread *thread, struct unit *unit)
 
 void thread_leave(struct local_cpu *cpu, struct unit *unit)
 {
-	state_withdraw(unit);
+	page_withdraw(unit);
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
 	WRITE_ONCE(unit->task, NULL);
 	if (cpu && others_watch_counters())
-		state_hide_stopped(cpu);
+		units_hide_stopped(cpu);
 }
 
 struct call {
@@ -202,7 +202,7 @@ void thread_call(struct unit *unit, unit_fn *fn, void *arg)
 	while (!call.done) {
 		int cpu;
 
-		call.thread = smp_load_acquire(&unit->thread); /* pairs with set_unit_exited() */
+		call.thread = smp_load_acquire(&unit->thread); /* pairs with members_note_exit() */
 		if (!call.thread) {
 			fn(NULL, unit, arg);
 			break;

@@ -30,7 +30,7 @@ struct thread *thread_alloc(gfp_t gfp);
  */
 void thread_link(struct thread *thread, struct task_struct *task);
 void thread_join(struct thread *thread, struct unit *unit);
-void thread_identify(struct unit *unit);
+void unit_identify(struct unit *unit);
 
 /* Under rcu_read_lock(), or with interrupts off. */
 struct thread *thread_find(struct task_struct *task);

@@ -24,7 +24,7 @@
 #define STORM_FACTOR 4
 #define MAX_STORM_COST (100 * NSEC_PER_MSEC / BUDGET_BURST)
 
-static void fire_by(struct local_cpu *cpu, u64 time)
+static void alarm_fire_by(struct local_cpu *cpu, u64 time)
 {
 	if (cpu->online &&
 	    (!hrtimer_is_queued(&cpu->timer) || time < hrtimer_get_expires(&cpu->timer)))
@@ -45,20 +45,20 @@ static s64 time_left(const struct unit *unit)
 	return left;
 }
 
-static void serve_after(struct local_cpu *cpu, struct unit *unit, u64 earliest)
+static void alarm_arm_for(struct local_cpu *cpu, struct unit *unit, u64 earliest)
 {
 	s64 left = time_left(unit);
 
 	if (left != S64_MAX)
-		fire_by(cpu, max_t(s64, unit->since + left, earliest));
+		alarm_fire_by(cpu, max_t(s64, unit->since + left, earliest));
 }
 
 void timer_serve(struct local_cpu *cpu, struct unit *unit)
 {
-	serve_after(cpu, unit, unit->since + MIN_GAP_NS);
+	alarm_arm_for(cpu, unit, unit->since + MIN_GAP_NS);
 }
 
-static void tick(struct local_cpu *cpu, struct unit *unit, u64 now)
+static void tick_unit(struct local_cpu *cpu, struct unit *unit, u64 now)
 {
 	const struct set *set = unit->set;
 	struct pt_regs *regs = get_irq_regs();
@@ -99,23 +99,23 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	cpu->software_budget = SOFTWARE_BURST;
 	for_each_unit_here(unit, cpu) {
 		if (unit->live && unit->set->timed)
-			tick(cpu, unit, began);
+			tick_unit(cpu, unit, began);
 	}
 	if (cpu->throttled_until && cpu->throttled_until <= began)
 		end_throttle(cpu, began);
 	else if (cpu->throttled_until)
-		fire_by(cpu, cpu->throttled_until);
+		alarm_fire_by(cpu, cpu->throttled_until);
 
 	/* However slow a sample is, the CPU gets at least as long again for its own work. */
 	ended = ktime_get_mono_fast_ns();
 	for_each_unit_here(unit, cpu) {
 		if (unit->live && unit->set->timed)
-			serve_after(cpu, unit, ended + (ended - began) + MIN_GAP_NS);
+			alarm_arm_for(cpu, unit, ended + (ended - began) + MIN_GAP_NS);
 	}
 	return HRTIMER_NORESTART;
 }
 
-bool timer_budget_is_low(struct local_cpu *cpu, struct pt_regs *regs)
+bool budget_ran_low(struct local_cpu *cpu, struct pt_regs *regs)
 {
 	int budget = cpu->budget;
 
@@ -141,7 +141,7 @@ static u64 sample_cost(struct local_cpu *cpu, u64 now)
 	return max_t(u64, storm, NSEC_PER_SEC / READ_ONCE(max_sample_rate));
 }
 
-static void refill(struct irq_work *work)
+static void refill_budget(struct irq_work *work)
 {
 	struct local_cpu *cpu = container_of(work, struct local_cpu, refill);
 	u64 now = ktime_get_mono_fast_ns(), cost = sample_cost(cpu, now);
@@ -158,7 +158,7 @@ static void refill(struct irq_work *work)
 	if ((READ_ONCE(cpu->pmu->throttled) || READ_ONCE(cpu->budget) <= BUDGET_BURST / 2) &&
 	    !cpu->throttled_until) {
 		cpu->throttled_until = now + BUDGET_BURST * cost;
-		fire_by(cpu, cpu->throttled_until);
+		alarm_fire_by(cpu, cpu->throttled_until);
 	}
 }
 
@@ -170,7 +170,7 @@ static void end_throttle_here(void *unused)
 		end_throttle(cpu, ktime_get_mono_fast_ns());
 }
 
-void timer_end_throttles(void)
+void throttles_end(void)
 {
 	on_each_cpu(end_throttle_here, NULL, true);
 }
@@ -178,11 +178,11 @@ void timer_end_throttles(void)
 void timer_init_cpu(struct local_cpu *cpu)
 {
 	hrtimer_setup(&cpu->timer, timer_fired, CLOCK_MONOTONIC, MODE);
-	cpu->refill = IRQ_WORK_INIT_HARD(refill);
+	cpu->refill = IRQ_WORK_INIT_HARD(refill_budget);
 }
 
 /* With interrupts off. */
-void timer_online(struct local_cpu *cpu)
+void tick_online(struct local_cpu *cpu)
 {
 	cpu->online = true;
 	cpu->budget = BUDGET_BURST;
@@ -190,7 +190,7 @@ void timer_online(struct local_cpu *cpu)
 	cpu->pmu->throttled = false;
 }
 
-void timer_offline(struct local_cpu *cpu)
+void tick_offline(struct local_cpu *cpu)
 {
 	WRITE_ONCE(cpu->online, false);
 	irq_work_sync(&cpu->refill);

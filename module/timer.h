@@ -16,16 +16,16 @@
 /* Has the CPU's timer fire in time for a live unit's next rotation or clock sample. */
 void timer_serve(struct local_cpu *cpu, struct unit *unit);
 
-bool timer_budget_is_low(struct local_cpu *cpu, struct pt_regs *regs);
+bool budget_ran_low(struct local_cpu *cpu, struct pt_regs *regs);
 
 /* In an NMI, or with interrupts off; `regs` may be NULL. False means that the CPU is throttled. */
-static __always_inline bool timer_take_budget(struct local_cpu *cpu, struct pt_regs *regs)
+static __always_inline bool budget_take(struct local_cpu *cpu, struct pt_regs *regs)
 {
-	return likely(--cpu->budget > BUDGET_BURST / 2) || timer_budget_is_low(cpu, regs);
+	return likely(--cpu->budget > BUDGET_BURST / 2) || budget_ran_low(cpu, regs);
 }
 
 /* The same, but false also where a refill would have to be asked for. It then takes nothing. */
-static __always_inline bool timer_take_ample_budget(struct local_cpu *cpu)
+static __always_inline bool budget_take_ample(struct local_cpu *cpu)
 {
 	if (cpu->budget <= BUDGET_BURST / 2 + 1)
 		return false;
@@ -34,10 +34,10 @@ static __always_inline bool timer_take_ample_budget(struct local_cpu *cpu)
 }
 
 /* For when the rate or the set that they were measured out for is gone. */
-void timer_end_throttles(void);
+void throttles_end(void);
 
 void timer_init_cpu(struct local_cpu *cpu);
-void timer_online(struct local_cpu *cpu);
-void timer_offline(struct local_cpu *cpu);
+void tick_online(struct local_cpu *cpu);
+void tick_offline(struct local_cpu *cpu);
 
 #endif

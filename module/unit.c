@@ -26,7 +26,7 @@ struct unit *unit_alloc(struct set *set, gfp_t gfp)
 }
 
 /* Once the set has its plans. A child goes on from the period that its parent has found for a frequency. */
-void unit_init_periods(struct unit *unit, const struct unit *parent)
+void unit_init_counts(struct unit *unit, const struct unit *parent)
 {
 	struct set *set = unit->set;
 	unsigned int event;
@@ -113,7 +113,7 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	/* Last, so that a kernel-mode count holds as little of this as can be. */
 	if (plan)
 		pmu_start(cpu->pmu, &unit->hw);
-	state_publish(cpu, unit);
+	page_publish(cpu, unit);
 }
 
 static void add_time(struct unit *unit, u64 elapsed)
@@ -135,7 +135,7 @@ void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 	if (unlikely(unit->hw.lost))
 		mark_partial(unit, set->hardware);
 	if (set->has_software) {
-		software_settle(cpu);
+		software_catch_up(cpu);
 		/* The TSC may start over at a resume. */
 		software_add(unit, SOURCE_TSC, max_t(s64, rdtsc() - unit->tsc_since, 0));
 	}
@@ -174,7 +174,7 @@ void unit_stop(struct local_cpu *cpu, struct unit *unit, void *unused)
 
 	/* The page of a simple unit may go on pointing at its counters, which now stand still. */
 	if (unlikely(!unit->simple || !cpu))
-		state_publish(cpu, unit);
+		page_publish(cpu, unit);
 }
 
 /* Lets `change` work on a halted unit, whose registers are then out of date. */
@@ -190,10 +190,10 @@ static void change_halted(struct local_cpu *cpu, struct unit *unit,
 	if (live)
 		unit_resume(cpu, unit);
 	else
-		state_publish(cpu, unit);
+		page_publish(cpu, unit);
 }
 
-static void zero(struct unit *unit, void *unused)
+static void zero_counts(struct unit *unit, void *unused)
 {
 	struct set *set = unit->set;
 
@@ -216,7 +216,7 @@ static void zero(struct unit *unit, void *unused)
 
 void unit_reset(struct local_cpu *cpu, struct unit *unit, void *unused)
 {
-	change_halted(cpu, unit, zero, NULL);
+	change_halted(cpu, unit, zero_counts, NULL);
 }
 
 static void restart_period(struct unit *unit, void *arg)
@@ -240,7 +240,7 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 	if (!unit->live || unit->simple)
 		return;
 	if (unit->set->has_software)
-		software_settle(cpu);
+		software_catch_up(cpu);
 	if (unit->hw.plan)
 		pmu_sync(cpu->pmu, &unit->hw);
 	if (unit->hw.lost)

@@ -26,7 +26,7 @@ struct tally {
 };
 
 struct unit {
-	struct list_head in_owner; /* of the thread or the CPU; once exited, set.unfolded */
+	struct list_head in_owner; /* of the thread or the CPU; once exited, set.to_retire */
 	bool started;
 	bool live;		 /* started, and on a CPU */
 	bool simple;		 /* its plan is, and there is no time or software event to keep */
@@ -90,7 +90,7 @@ static __always_inline struct local_cpu *this_local_cpu(void)
 typedef void unit_fn(struct local_cpu *cpu, struct unit *unit, void *arg);
 
 struct unit *unit_alloc(struct set *set, gfp_t gfp);
-void unit_init_periods(struct unit *unit, const struct unit *parent);
+void unit_init_counts(struct unit *unit, const struct unit *parent);
 void unit_free(struct unit *unit);
 
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit);

@@ -5,7 +5,7 @@
 
 #include "x86/pmu.h"
 
-unsigned int callchain_kernel(struct pt_regs *regs, u64 *chain, unsigned int room)
+unsigned int pmu_kernel_frames(struct pt_regs *regs, u64 *chain, unsigned int room)
 {
 	struct unwind_state state;
 	unsigned int nr = 0;
@@ -38,7 +38,7 @@ static bool read_frame(unsigned long address, bool wide, u64 frame[2])
 	return true;
 }
 
-unsigned int callchain_user(struct pt_regs *regs, u64 *chain, unsigned int room)
+unsigned int pmu_user_frames(struct pt_regs *regs, u64 *chain, unsigned int room)
 {
 	bool wide = user_64bit_mode(regs);
 	unsigned long address = wide ? regs->bp : (u32)regs->bp;

@@ -89,7 +89,7 @@ static enum perfctr_reason take_counters(struct found *found, u64 slots,
 }
 
 /* With kvm.ignore_msrs, KVM drops writes to these, and the counter would count another event. */
-unsigned int test_extra_regs_here(void)
+unsigned int takeover_test_extra_regs(void)
 {
 	const struct event_table *table = pmu.core[this_cpu_read(pmu_cpus.core_type)].pmu.table;
 	unsigned int reg, faulty = 0;

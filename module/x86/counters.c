@@ -36,7 +36,7 @@ static void load_select(struct pmu_cpu *pc, const struct plan_counter *counter)
 		write_select(pc, slot, counter->select);
 }
 
-static void load(struct pmu_cpu *pc, struct pmu_context *context)
+static void load_context(struct pmu_cpu *pc, struct pmu_context *context)
 {
 	const struct plan *plan = context->plan;
 	unsigned int reg;
@@ -99,7 +99,7 @@ void pmu_start(struct pmu_cpu *pc, struct pmu_context *context)
 
 	notice_svm(pc);
 	if (!pmu_holds(pc, context))
-		load(pc, context);
+		load_context(pc, context);
 	if (plan->pebs_slots)
 		pebs_start(pc, context);
 
@@ -167,6 +167,6 @@ void pmu_wipe_stopped(struct pmu_cpu *pc)
 void pmu_sync(struct pmu_cpu *pc, struct pmu_context *context)
 {
 	if (context->plan->pebs_slots)
-		pmu_drain(pc);
+		pmu_deliver_pebs(pc);
 	check_guard(context);
 }

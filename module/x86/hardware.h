@@ -114,7 +114,7 @@ struct claim_result {
 
 void claim_this_cpu(struct claim_result *result);
 void release_this_cpu(void);
-unsigned int test_extra_regs_here(void); /* gives those that fault or ignore writes */
+unsigned int takeover_test_extra_regs(void); /* gives those that fault or ignore writes */
 
 /* lease.c; valid while the caller holds the lease */
 u64 lease_unusable_slots(unsigned int core_type);

@@ -75,14 +75,14 @@ static bool parameter_is_on(const char *path)
 #endif
 
 /* KVM's mediated PMU hands the registers to guests, whoever has reserved them. */
-static bool kvm_mediates(void)
+static bool reserve_is_ignored_by_kvm(void)
 {
 	return parameter_is_on(boot_cpu_data.x86_vendor == X86_VENDOR_INTEL ?
 				       "/sys/module/kvm_intel/parameters/enable_mediated_pmu" :
 				       "/sys/module/kvm_amd/parameters/enable_mediated_pmu");
 }
 
-static void let_perf_in(void)
+static void unreserve_pmu(void)
 {
 	unsigned int slot, cpu;
 
@@ -95,7 +95,7 @@ static void let_perf_in(void)
 	}
 }
 
-static bool keep_perf_out(void)
+static bool try_to_reserve(void)
 {
 	unsigned int type, slot, cpu;
 	u64 slots = 0;
@@ -132,16 +132,16 @@ static void release_here(void *unused)
 	release_this_cpu();
 }
 
-static void give_back(void)
+static void give_lease_back(void)
 {
 	WRITE_ONCE(held, false);
 	on_each_cpu(release_here, NULL, true);
-	let_perf_in();
+	unreserve_pmu();
 }
 
 static void test_here(void *unused)
 {
-	extra_faults |= test_extra_regs_here();
+	extra_faults |= takeover_test_extra_regs();
 }
 
 /* One CPU at a time, since neighbours may share these registers. */
@@ -189,12 +189,12 @@ static enum perfctr_reason claim_everywhere(s32 *detail)
 bool pmu_lease_is_possible(struct perfctr_refusal *refusal)
 {
 	refusal->reason = pmu.absent;
-	if (!refusal->reason && !lease_is_held() && kvm_mediates())
+	if (!refusal->reason && !lease_is_held() && reserve_is_ignored_by_kvm())
 		refusal->reason = PERFCTR_PMU_BUSY;
 	return !refusal->reason;
 }
 
-static enum perfctr_reason take(s32 *detail)
+static enum perfctr_reason take_lease(s32 *detail)
 {
 	enum perfctr_reason reason = PERFCTR_PMU_BUSY;
 
@@ -202,12 +202,12 @@ static enum perfctr_reason take(s32 *detail)
 		return reason;
 
 	cpus_read_lock();
-	if (!keep_perf_out()) {
-		let_perf_in();
+	if (!try_to_reserve()) {
+		unreserve_pmu();
 	} else {
 		reason = claim_everywhere(detail);
 		if (reason)
-			give_back();
+			give_lease_back();
 		else
 			WRITE_ONCE(held, true);
 	}
@@ -218,7 +218,7 @@ static enum perfctr_reason take(s32 *detail)
 bool pmu_lease_get(struct perfctr_refusal *refusal)
 {
 	if (!users) {
-		refusal->reason = take(&refusal->detail);
+		refusal->reason = take_lease(&refusal->detail);
 		if (refusal->reason)
 			return false;
 	}
@@ -234,7 +234,7 @@ void pmu_lease_put(void)
 	if (--users)
 		return;
 	cpus_read_lock();
-	give_back();
+	give_lease_back();
 	cpus_read_unlock();
 	shield_lower();
 }

@@ -9,7 +9,7 @@
 
 #include "x86/hardware.h"
 
-#define MAX_CREDIT 2 /* one NMI in flight, and one latched behind it */
+#define MAX_CREDIT 2   /* one NMI in flight, and one latched behind it */
 #define LATE_NMI_US 10 /* how long an interrupt may still take, on a CPU that is running */
 
 static __always_inline void start_waiting(struct pmu_cpu *pc)
@@ -110,7 +110,7 @@ static bool interrupt_masked_itself(const struct pmu_cpu *pc)
 }
 
 /* From Haswell on, unmasking with a status bit still set interrupts again at once. */
-static noinline bool claim_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
+static noinline bool accept_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
 {
 	if (!spend_credit(pc) && !interrupt_masked_itself(pc) && !idle_counter_overflowed(pc, regs))
 		return false;
@@ -122,7 +122,7 @@ static noinline bool claim_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
 	return true;
 }
 
-static __always_inline void acknowledge(struct pmu_cpu *pc, u64 status)
+static __always_inline void acknowledge_overflows(struct pmu_cpu *pc, u64 status)
 {
 	pc->reloads++;
 	if (pmu.global_ack)
@@ -145,7 +145,7 @@ static noinline void handle_masked_overflows(struct pmu_cpu *pc, struct pt_regs 
 		}
 		if (!ack)
 			return;
-		acknowledge(pc, ack);
+		acknowledge_overflows(pc, ack);
 		nmi_expect(pc);
 	}
 }
@@ -174,9 +174,9 @@ static __always_inline int handle_overflows(struct pmu_cpu *pc, struct pt_regs *
 		}
 	}
 	if (likely(ack)) {
-		acknowledge(pc, ack);
+		acknowledge_overflows(pc, ack);
 		allow_for_late_nmi(pc, ack);
-	} else if (!claim_late_nmi(pc, regs)) {
+	} else if (!accept_late_nmi(pc, regs)) {
 		return NMI_DONE;
 	}
 	if (pmu.masks_lvt) {

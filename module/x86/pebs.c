@@ -60,7 +60,7 @@ struct pebs_cpu {
 
 static DEFINE_PER_CPU(struct pebs_cpu, pebs_cpus);
 
-static unsigned int record_size(void)
+static unsigned int pebs_record_size(void)
 {
 	switch (pmu.pebs_format) {
 	case 1:
@@ -74,7 +74,7 @@ static unsigned int record_size(void)
 	}
 }
 
-static void claim_store(struct pebs_cpu *pebs)
+static void borrow_store(struct pebs_cpu *pebs)
 {
 	struct store *store = (void *)&get_cpu_entry_area(smp_processor_id())->cpu_debug_store;
 	u64 base = (unsigned long)store->records;
@@ -84,7 +84,7 @@ static void claim_store(struct pebs_cpu *pebs)
 	store->header = (struct store_header){
 		.base = base,
 		.index = base,
-		.maximum = base + rounddown(sizeof(store->records), record_size()),
+		.maximum = base + rounddown(sizeof(store->records), pebs_record_size()),
 	};
 	if (pmu.pebs_format >= 4)
 		pebs->found_data_cfg = native_rdmsrq(MSR_DATA_CFG);
@@ -113,7 +113,7 @@ void pebs_release(void)
 	pebs->store = NULL;
 }
 
-static void set_busy(struct pebs_cpu *pebs, bool busy)
+static void keep_nmi_away(struct pebs_cpu *pebs, bool busy)
 {
 	barrier(); /* with the NMI handler on this CPU */
 	WRITE_ONCE(pebs->busy, busy);
@@ -149,7 +149,7 @@ static void enable_slots(struct pmu_cpu *pc, u64 slots, bool on)
 }
 
 /* What the CPU loads into the counter after its next record. */
-static void set_pebs_reset(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot)
+static void write_reset_value(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot)
 {
 	const struct plan_counter *counter = pc->owner[slot].counter;
 	struct pmu_context *context = pc->owner[slot].context;
@@ -169,7 +169,7 @@ struct batch {
 };
 
 /* Returns the counters that the record is for. */
-static u64 parse(const void *at, const struct batch *batch, struct pmu_sample *sample)
+static u64 parse_record(const void *at, const struct batch *batch, struct pmu_sample *sample)
 {
 	const struct adaptive_record *adaptive = at;
 	const struct fixed_record *fixed = at;
@@ -198,8 +198,8 @@ static u64 parse(const void *at, const struct batch *batch, struct pmu_sample *s
 	return counters;
 }
 
-static void deliver(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot,
-		    struct pmu_sample sample)
+static void deliver_record(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot,
+			   struct pmu_sample sample)
 {
 	const struct event_table *table = pmu.core[pc->core_type].pmu.table;
 	const struct plan_counter *counter = pc->owner[slot].counter;
@@ -250,7 +250,7 @@ static void restart_stalled(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 /*
  * Before format 3 a record holds the global status, which may have been cleared, and which also
  * names counters that were only armed. Such a counter is in the next record too, or still armed:
- * set_threshold() sees to it that no period fits between the two.
+ * write_threshold() sees to it that no period fits between the two.
  */
 static noinline u64 guess_counters(const struct pebs_cpu *pebs, u64 named, u64 next, u64 end)
 {
@@ -264,10 +264,10 @@ static noinline u64 guess_counters(const struct pebs_cpu *pebs, u64 named, u64 n
 }
 
 /* The slots that count in kernel mode are paused. */
-static void drain(struct pmu_cpu *pc, struct pebs_cpu *pebs, struct pt_regs *regs)
+static void deliver_records(struct pmu_cpu *pc, struct pebs_cpu *pebs, struct pt_regs *regs)
 {
 	struct store_header *header = &pebs->store->header;
-	unsigned int size = record_size(), slot;
+	unsigned int size = pebs_record_size(), slot;
 	struct pmu_sample sample = { .regs = regs, .precise = true };
 	struct batch batch;
 	u64 at, end;
@@ -278,16 +278,17 @@ static void drain(struct pmu_cpu *pc, struct pebs_cpu *pebs, struct pt_regs *reg
 
 	end = min(READ_ONCE(header->index), header->maximum);
 	for (at = header->base; at + size <= end; at += size) {
-		u64 counters = parse((void *)(unsigned long)at, &batch, &sample) & pebs->slots;
+		u64 counters = parse_record((void *)(unsigned long)at, &batch, &sample) &
+			       pebs->slots;
 
 		if (pmu.pebs_format < 3)
 			counters = guess_counters(pebs, counters, at + size, end);
 		for_each_bit(slot, counters)
-			deliver(pc, pebs, slot, sample);
+			deliver_record(pc, pebs, slot, sample);
 	}
 	WRITE_ONCE(header->index, header->base);
 	for_each_bit(slot, pebs->slots)
-		set_pebs_reset(pc, pebs, slot);
+		write_reset_value(pc, pebs, slot);
 
 	/* By Intel's manual the maximum is one byte further, so the last place may stay empty. */
 	if (end + size >= header->maximum)
@@ -322,13 +323,13 @@ u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 	if (!has_interrupted(pebs))
 		return 0;
 	paused = pause_slots(pebs->kernel);
-	drain(pc, pebs, regs);
+	deliver_records(pc, pebs, regs);
 	resume_slots(paused);
 	return STATUS_BUFFER;
 }
 
 /* While busy. The records may have raised an interrupt that now finds nothing. */
-static void drain_outside_nmi(struct pmu_cpu *pc, struct pebs_cpu *pebs)
+static void deliver_outside_nmi(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 {
 	u64 paused;
 
@@ -339,30 +340,30 @@ static void drain_outside_nmi(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 		nmi_expect(pc);
 		native_wrmsr(pmu.global_ack, 0, upper_32_bits(STATUS_BUFFER));
 	}
-	drain(pc, pebs, NULL);
+	deliver_records(pc, pebs, NULL);
 	resume_slots(paused);
 }
 
-void pmu_drain(struct pmu_cpu *pc)
+void pmu_deliver_pebs(struct pmu_cpu *pc)
 {
 	struct pebs_cpu *pebs = this_cpu_ptr(&pebs_cpus);
 
 	if (!pebs->slots)
 		return;
-	set_busy(pebs, true);
-	drain_outside_nmi(pc, pebs);
-	set_busy(pebs, false);
+	keep_nmi_away(pebs, true);
+	deliver_outside_nmi(pc, pebs);
+	keep_nmi_away(pebs, false);
 }
 
 /* While busy. */
-static void set_threshold(struct pebs_cpu *pebs)
+static void write_threshold(struct pebs_cpu *pebs)
 {
 	struct store_header *header = &pebs->store->header;
 	bool ambiguous = pmu.pebs_format < 3 && pebs->slots & (pebs->slots - 1);
 
 	header->threshold = pebs->unbatched || ambiguous ?
-				    header->base + record_size() :
-				    header->maximum - SPARE_RECORDS * record_size();
+				    header->base + pebs_record_size() :
+				    header->maximum - SPARE_RECORDS * pebs_record_size();
 }
 
 /* PEBS_ENABLE may only change while the counters that it affects stand still, as they do here. */
@@ -374,14 +375,14 @@ void pebs_start(struct pmu_cpu *pc, struct pmu_context *context)
 
 	pmu_leave_guest(); /* a failed guest entry has no exit */
 	if (!pebs->store)
-		claim_store(pebs);
-	set_busy(pebs, true);
+		borrow_store(pebs);
+	keep_nmi_away(pebs, true);
 	if (pebs->slots)
-		drain_outside_nmi(pc, pebs);
+		deliver_outside_nmi(pc, pebs);
 	else
 		point_cpu_at_store(pebs);
 	for_each_bit(slot, plan->pebs_slots) {
-		set_pebs_reset(pc, pebs, slot);
+		write_reset_value(pc, pebs, slot);
 		if (pc->owner[slot].counter->select & SELECT_KERNEL)
 			pebs->kernel |= BIT_ULL(slot);
 	}
@@ -389,9 +390,9 @@ void pebs_start(struct pmu_cpu *pc, struct pmu_context *context)
 	pebs->enable |= plan->pebs_enable;
 	if (!plan->pebs_batch)
 		pebs->unbatched |= plan->pebs_slots;
-	set_threshold(pebs);
+	write_threshold(pebs);
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, pebs->enable);
-	set_busy(pebs, false);
+	keep_nmi_away(pebs, false);
 }
 
 /* The context's counters have just been stopped. */
@@ -401,17 +402,17 @@ void pebs_stop(struct pmu_cpu *pc, struct pmu_context *context)
 	const struct plan *plan = context->plan;
 
 	pmu_leave_guest();
-	set_busy(pebs, true);
+	keep_nmi_away(pebs, true);
 	pebs->kernel &= ~plan->pebs_slots;
 	pebs->enable &= ~plan->pebs_enable;
 
 	/* Before the drain: until this write, a stopped counter may have a record in flight. */
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, pebs->enable);
-	drain_outside_nmi(pc, pebs);
+	deliver_outside_nmi(pc, pebs);
 	pebs->slots &= ~plan->pebs_slots;
 	pebs->unbatched &= ~plan->pebs_slots;
-	set_threshold(pebs);
-	set_busy(pebs, false);
+	write_threshold(pebs);
+	keep_nmi_away(pebs, false);
 }
 
 void pmu_enter_guest(void)
@@ -422,16 +423,16 @@ void pmu_enter_guest(void)
 
 	if (!pebs->slots)
 		return;
-	set_busy(pebs, true);
+	keep_nmi_away(pebs, true);
 	pebs->in_guest = true;
 	paused = pause_slots(pebs->slots);
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, 0);
-	drain_outside_nmi(pc, pebs);
+	deliver_outside_nmi(pc, pebs);
 
 	/* The selects hold them from here on, since any other set may rewrite the global control. */
 	enable_slots(pc, pebs->slots, false);
 	resume_slots(paused);
-	set_busy(pebs, false);
+	keep_nmi_away(pebs, false);
 }
 
 void pmu_leave_guest(void)
@@ -441,12 +442,12 @@ void pmu_leave_guest(void)
 
 	if (!pebs->in_guest)
 		return;
-	set_busy(pebs, true);
+	keep_nmi_away(pebs, true);
 	pebs->in_guest = false;
 	point_cpu_at_store(pebs);
 	paused = pause_slots(pebs->slots);
 	enable_slots(this_cpu_ptr(&pmu_cpus), pebs->slots, true);
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, pebs->enable);
 	resume_slots(paused);
-	set_busy(pebs, false);
+	keep_nmi_away(pebs, false);
 }

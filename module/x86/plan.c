@@ -21,7 +21,7 @@ struct planner {
 	u64 rounds[PERFCTR_MAX_EVENTS];
 	unsigned int nr_rounds;
 
-	/* The result of the last place(). */
+	/* The result of the last place_events(). */
 	struct hw_usage usage;
 	unsigned int nr_placed;
 	u8 event[MAX_PLACED];
@@ -61,7 +61,7 @@ static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 	return true;
 }
 
-static bool resolve(struct planner *p)
+static bool resolve_events(struct planner *p)
 {
 	unsigned int index, type;
 
@@ -79,7 +79,8 @@ static bool resolve(struct planner *p)
 }
 
 /* The state page can only show counters that every core type has, so those are tried first. */
-static enum perfctr_reason assign(struct planner *p, unsigned int type, unsigned int *failed)
+static enum perfctr_reason assign_counters(struct planner *p, unsigned int type,
+					   unsigned int *failed)
 {
 	struct core_pmu core = p->core[type];
 
@@ -90,7 +91,7 @@ static enum perfctr_reason assign(struct planner *p, unsigned int type, unsigned
 	return events_assign(&p->core[type], p->hw, p->nr_placed, &p->usage, p->places, failed);
 }
 
-static bool place(struct planner *p, u64 events, unsigned int type)
+static bool place_events(struct planner *p, u64 events, unsigned int type)
 {
 	unsigned int index, failed, n = 0;
 	enum perfctr_reason reason;
@@ -110,7 +111,7 @@ static bool place(struct planner *p, u64 events, unsigned int type)
 	p->usage = p->taken[type];
 	if (!n)
 		return true;
-	reason = assign(p, type, &failed);
+	reason = assign_counters(p, type, &failed);
 	if (reason)
 		return reject(p, reason,
 			      p->event[failed] == COMPANION ? needs_aux : p->event[failed], 0);
@@ -118,13 +119,13 @@ static bool place(struct planner *p, u64 events, unsigned int type)
 }
 
 /* The refusal names the first event that doesn't fit, on whichever core type. */
-static bool fits(struct planner *p, u64 events)
+static bool events_fit(struct planner *p, u64 events)
 {
 	bool everywhere = true;
 	unsigned int type;
 
 	for_each_bit(type, p->core_types) {
-		if (place(p, events, type))
+		if (place_events(p, events, type))
 			continue;
 		everywhere = false;
 		events &= BIT_ULL(p->refusal->event) - 1;
@@ -148,7 +149,7 @@ static u64 add_groups(struct planner *p, u64 round, u64 candidates)
 	while (candidates) {
 		u64 group = first_group(p->request, candidates);
 
-		if (fits(p, round | group))
+		if (events_fit(p, round | group))
 			round |= group;
 		candidates &= ~group;
 		cond_resched();
@@ -156,13 +157,13 @@ static u64 add_groups(struct planner *p, u64 round, u64 candidates)
 	return round;
 }
 
-static unsigned int smt_shared_regs(const struct core_pmu *core, bool smt)
+static unsigned int usage_shared_regs(const struct core_pmu *core, bool smt)
 {
 	return event_table_core_shared_regs(core->table) |
 	       (smt ? event_table_shared_regs(core->table) : 0);
 }
 
-static void add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
+static void usage_add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
 {
 	unsigned int reg;
 
@@ -181,9 +182,9 @@ static void pin_shared_regs(struct planner *p, u64 round)
 	unsigned int type;
 
 	for_each_bit(type, p->core_types) {
-		if (place(p, round, type))
-			add_extras(&p->taken[type], &p->usage,
-				   smt_shared_regs(&p->core[type], p->request->smt));
+		if (place_events(p, round, type))
+			usage_add_extras(&p->taken[type], &p->usage,
+					 usage_shared_regs(&p->core[type], p->request->smt));
 	}
 }
 
@@ -194,12 +195,12 @@ static bool make_rounds(struct planner *p)
 
 	if (!p->request->multiplex) {
 		p->rounds[p->nr_rounds++] = all;
-		return !pmu.hybrid || fits(p, all);
+		return !pmu.hybrid || events_fit(p, all);
 	}
 	while (waiting) {
 		u64 round = first_group(p->request, waiting);
 
-		if (!fits(p, round))
+		if (!events_fit(p, round))
 			return false;
 		round = add_groups(p, round, waiting & ~round);
 		round = add_groups(p, round, all & ~waiting);
@@ -278,7 +279,7 @@ static void add_event(struct planner *p, struct plan *plan, unsigned int type, u
 	plan->events |= BIT_ULL(p->event[i]);
 }
 
-/* Fills in the plan for the last place(). */
+/* Fills in the plan for the last place_events(). */
 static void make_plan(struct planner *p, struct plan *plan, unsigned int type)
 {
 	u64 modes = 0;
@@ -311,7 +312,7 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 	struct hw_usage own = { .extra_used = plan->extra_used };
 
 	memcpy(own.extra, plan->extra, sizeof(own.extra));
-	add_extras(&plans->usage[type], &own, own.extra_used);
+	usage_add_extras(&plans->usage[type], &own, own.extra_used);
 	plans->usage[type].slots |= plan->slots;
 	for (unsigned int i = 0; i < plan->nr; i++) {
 		u32 *least = &plans->min_period[p->event[i]];
@@ -373,7 +374,7 @@ static int make_plans(struct planner *p, struct plans *plans)
 
 	for (unsigned int round = 0; round < p->nr_rounds; round++) {
 		for_each_bit(type, p->core_types) {
-			if (!place(p, p->rounds[round], type))
+			if (!place_events(p, p->rounds[round], type))
 				return -EINVAL;
 			if (!p->nr_placed)
 				continue;
@@ -410,7 +411,7 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 		p->taken[type] = request->taken[type];
 		p->taken[type].slots |= lease_unusable_slots(type);
 	}
-	err = resolve(p) && make_rounds(p) ? make_plans(p, plans) : -EINVAL;
+	err = resolve_events(p) && make_rounds(p) ? make_plans(p, plans) : -EINVAL;
 	kfree(p);
 	return err;
 }
@@ -420,7 +421,7 @@ void pmu_free_plans(struct plans *plans)
 	kvfree(plans);
 }
 
-bool pmu_add_claims(struct plan_request *request, const struct plans *plans, bool shares_cpu)
+bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu)
 {
 	struct hw_usage *taken = request->taken;
 	bool added = shares_cpu;
@@ -428,12 +429,13 @@ bool pmu_add_claims(struct plan_request *request, const struct plans *plans, boo
 
 	for_each_bit(type, pmu_core_types()) {
 		const struct hw_usage *usage = &plans->usage[type];
-		unsigned int regs = shares_cpu ? ~0U :
-						 smt_shared_regs(&pmu.core[type].pmu, request->smt);
+		unsigned int regs = shares_cpu ?
+					    ~0U :
+					    usage_shared_regs(&pmu.core[type].pmu, request->smt);
 
 		if (shares_cpu)
 			taken[type].slots |= usage->slots;
-		add_extras(&taken[type], usage, regs);
+		usage_add_extras(&taken[type], usage, regs);
 		added |= usage->extra_used & regs;
 	}
 	return added;

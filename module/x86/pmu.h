@@ -82,7 +82,7 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 void pmu_free_plans(struct plans *plans);
 
 /* Adds what `plans` holds. A set that never shares a CPU with it only meets its SMT-wide MSRs. */
-bool pmu_add_claims(struct plan_request *request, const struct plans *plans, bool shares_cpu);
+bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu);
 
 u64 pmu_max_precise_period(void);
 
@@ -233,7 +233,7 @@ static __always_inline void pmu_peek(struct pmu_cpu *pc, const struct pmu_contex
 void pmu_sync(struct pmu_cpu *pc, struct pmu_context *context);
 
 /* Delivers pending PEBS records while `current` is still the task that caused them. */
-void pmu_drain(struct pmu_cpu *pc);
+void pmu_deliver_pebs(struct pmu_cpu *pc);
 
 /* Around a KVM guest, whose memory armed PEBS would write to. */
 void pmu_enter_guest(void);
@@ -256,8 +256,8 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 void sample_reloaded(struct pmu_context *context, unsigned int event);
 
 /* Each appends up to `room` return addresses and returns how many. */
-unsigned int callchain_kernel(struct pt_regs *regs, u64 *chain, unsigned int room);
-unsigned int callchain_user(struct pt_regs *regs, u64 *chain, unsigned int room);
+unsigned int pmu_kernel_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
+unsigned int pmu_user_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
 
 /* Whether a task is in the kernel for something other than a system call. */
 static inline bool task_is_trapped(struct task_struct *task)

@@ -43,7 +43,7 @@ static struct pmu_count *count_of(const struct pmu_slot *owner)
 	return &owner->context->count[owner->counter->event];
 }
 
-static void stop_all(struct pmu_cpu *pc)
+static void stop_all_counters(struct pmu_cpu *pc)
 {
 	u64 active = pc->active;
 	unsigned int slot;
@@ -62,7 +62,7 @@ static void stop_all(struct pmu_cpu *pc)
 	}
 }
 
-static void restart(struct pmu_cpu *pc, u64 active)
+static void restart_counters(struct pmu_cpu *pc, u64 active)
 {
 	unsigned int slot;
 
@@ -87,9 +87,9 @@ void scrub_for_plan(struct pmu_cpu *pc, const struct plan *plan)
 
 	if (!changes_a_select(pc, plan))
 		return;
-	stop_all(pc);
+	stop_all_counters(pc);
 	scrub_counters(slots & GENERAL_SLOTS, pc->foreign);
 	memset(pc->select, 0, sizeof(pc->select));
 	pc->generation++;
-	restart(pc, active);
+	restart_counters(pc, active);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Compile probes, not part of the module. Kbuild defines HAVE_X in probes.h where case PROBE_X
- * compiles, and compat.h alone reads those.
+ * Tests of what this kernel's headers offer; they are not part of the module. Where the case TRY_X
+ * compiles, Kbuild defines HAVE_X in kernel_features.h, which compat.h alone reads.
  */
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
@@ -24,70 +24,70 @@
 #define PROBE_TAKES(name, ...) \
 	HAS_TYPE(check_trace_callback_type_##name, void(void (*)(void *, __VA_ARGS__)))
 
-#ifdef PROBE_RDMSRQ_SAFE
+#ifdef TRY_RDMSRQ_SAFE
 USES(rdmsrq_safe(0, NULL));
 #endif
 
-#ifdef PROBE_WRMSRQ_SAFE
+#ifdef TRY_WRMSRQ_SAFE
 USES(wrmsrq_safe(0, 0));
 #endif
 
-#ifdef PROBE_NATIVE_RDMSRQ
+#ifdef TRY_NATIVE_RDMSRQ
 USES(native_rdmsrq(0));
 #endif
 
-#ifdef PROBE_NATIVE_WRMSRQ
+#ifdef TRY_NATIVE_WRMSRQ
 USES(native_wrmsrq(0, 0));
 #endif
 
-#ifdef PROBE_CPUID_API
+#ifdef TRY_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 
-#ifdef PROBE_GENERIC_FAULT_EVENTS
+#ifdef TRY_GENERIC_FAULT_EVENTS
 #include <trace/events/exceptions.h>
 #endif
 
-#ifdef PROBE_EXEC_STATE
+#ifdef TRY_EXEC_STATE
 #include <linux/sched/exec_state.h>
 #endif
 
-#ifdef PROBE_HRTIMER_SETUP
+#ifdef TRY_HRTIMER_SETUP
 EXISTS(hrtimer_setup);
 #endif
 
-#ifdef PROBE_VM_FLAGS_MOD
+#ifdef TRY_VM_FLAGS_MOD
 EXISTS(vm_flags_mod);
 #endif
 
-#ifdef PROBE_FILE_USER_PATH
+#ifdef TRY_FILE_USER_PATH
 EXISTS(file_user_path);
 #endif
 
-#ifdef PROBE_FILE_OPEN_ROOT_MNT
+#ifdef TRY_FILE_OPEN_ROOT_MNT
 EXISTS(file_open_root_mnt);
 #endif
 
-#ifdef PROBE_KMEMCG_PAGE_TYPE
+#ifdef TRY_KMEMCG_PAGE_TYPE
 EXISTS(PageKmemcg);
 #endif
 
-#ifdef PROBE_TASK_STATE_RENAMED
+#ifdef TRY_TASK_STATE_RENAMED
 EXISTS(current->__state);
 #endif
 
-#ifdef PROBE_LEAVE_MM_VOID
+#ifdef TRY_LEAVE_MM_VOID
 HAS_TYPE(leave_mm, void(void));
 #endif
 
-#ifdef PROBE_EXIT_GROUP_DEAD
+#ifdef TRY_EXIT_GROUP_DEAD
 PROBE_TAKES(sched_process_exit, struct task_struct *, bool);
 #endif
 
-#ifdef PROBE_NEWTASK_U64
+#ifdef TRY_NEWTASK_U64
 PROBE_TAKES(task_newtask, struct task_struct *, u64);
 #endif
 
-#ifdef PROBE_SWITCH_PREV_STATE
+#ifdef TRY_SWITCH_PREV_STATE
 PROBE_TAKES(sched_switch, bool, struct task_struct *, struct task_struct *, unsigned int);
 #endif
