@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The module is compiled as one unit, so that DKMS parses the kernel's headers once and the hot
- * paths are inlined across files. File-scope names must therefore differ from file to file.
- */
+/* The files that have no layer yet are compiled as one unit. */
+#include "x86/cpu.h"
+#include "x86/pmu.h"
+
 #include "access.c"
 #include "attach.c"
 #include "config.c"
@@ -31,9 +31,7 @@
 #include "thread.c"
 #include "timer.c"
 #include "unit.c"
-
 #include "x86/amd.c"
-#include "x86/callchain.c"
 #include "x86/claim.c"
 #include "x86/counters.c"
 #include "x86/detect.c"

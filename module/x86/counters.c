@@ -57,8 +57,8 @@ static void load_context(struct pmu_cpu *pc, struct pmu_context *context)
 	pc->loaded_slots |= plan->slots;
 
 	/* Not cached: an SMT sibling may have written these. */
-	for_each_bit(reg, plan->extra_used)
-		native_wrmsrq(extra_msrs[reg], plan->extra[reg]);
+	for_each_bit(reg, plan->registers.extra_used)
+		native_wrmsrq(extra_msrs[reg], plan->registers.extra[reg]);
 
 	/* Backwards, since a merge event goes before the counter that it extends. */
 	for (int i = plan->nr_all - 1; i >= 0; i--) {
@@ -75,7 +75,7 @@ static void load_context(struct pmu_cpu *pc, struct pmu_context *context)
 			native_wrmsrq(counter->counter_msr, MERGE_PRESET);
 	}
 	if (!pmu.by_select)
-		write_fixed_ctrl(pc, plan->fixed_mask, plan->fixed_ctrl);
+		write_fixed_ctrl(pc, plan->registers.fixed_mask, plan->registers.fixed_ctrl);
 }
 
 /* If KVM has enabled every counter behind our back, the stopped ones have run on. */
@@ -113,7 +113,7 @@ void pmu_start(struct pmu_cpu *pc, struct pmu_context *context)
 		if (plan->counter[i].select_msr)
 			write_select(pc, plan->counter[i].slot, plan->counter[i].select);
 	}
-	write_fixed_ctrl(pc, plan->fixed_mask, plan->fixed_ctrl);
+	write_fixed_ctrl(pc, plan->registers.fixed_mask, plan->registers.fixed_ctrl);
 }
 
 void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context)
@@ -122,7 +122,7 @@ void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context)
 	u64 active = pc->active & ~plan->slots;
 
 	if (pmu.by_select) {
-		write_fixed_ctrl(pc, plan->fixed_mask, 0);
+		write_fixed_ctrl(pc, plan->registers.fixed_mask, 0);
 		for (unsigned int i = 0; i < plan->nr_all; i++) {
 			const struct plan_counter *counter = &plan->counter[i];
 
@@ -138,16 +138,6 @@ void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context)
 		pebs_stop(pc, context);
 	WRITE_ONCE(pc->active, active);
 	pmu_save(pc, context, plan);
-}
-
-/* The counter stopped before its interrupt came. The next load makes up for it. */
-void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context)
-{
-	if (pmu.global_ack)
-		native_wrmsrq(pmu.global_ack, context->plan->slots);
-	nmi_expect(pc);
-	pc->excused |= context->plan->slots;
-	pmu_forget(context);
 }
 
 void pmu_wipe_stopped(struct pmu_cpu *pc)

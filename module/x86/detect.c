@@ -6,9 +6,6 @@
 
 #include "x86/hardware.h"
 
-struct pmu_desc pmu __read_mostly;
-DEFINE_PER_CPU_ALIGNED(struct pmu_cpu, pmu_cpus);
-
 const u32 extra_msrs[NR_EXTRA] = {
 	[EXTRA_OFFCORE_0] = MSR_OFFCORE_RSP_0,
 	[EXTRA_OFFCORE_1] = MSR_OFFCORE_RSP_1,
@@ -83,18 +80,13 @@ void detect_this_cpu(struct pmu_cpu *pc)
 		pc->core_type = cpu_type_core(pmu.type, family->core_id());
 	pc->global_ctrl_msr = pmu.global_ctrl;
 	core = &pmu.core[pc->core_type];
-	if (!test_bit(pc->core_type, &pmu.core_types)) {
+	if (!(pmu_core_types() & BIT(pc->core_type))) {
 		core->pmu.table = pmu.type->tables[pc->core_type];
 		if (!pmu.absent)
 			family->describe_core(core);
 		/* Pairs with pmu_core_types(). */
-		smp_store_release(&pmu.core_types, pmu.core_types | BIT(pc->core_type));
+		smp_store_release(&pmu_known_core_types, pmu_known_core_types | BIT(pc->core_type));
 	}
-}
-
-unsigned long pmu_core_types(void)
-{
-	return smp_load_acquire(&pmu.core_types); /* pairs with detect_this_cpu() */
 }
 
 void pmu_get_info(struct perfctr_info *info)

@@ -21,11 +21,6 @@
 #define GENERAL_SLOTS GENMASK_ULL(SLOT_FIXED - 1, 0)
 #define RDPMC_FIXED BIT(30)
 
-struct core_desc {
-	struct core_pmu pmu;
-	u8 general_width, fixed_width;
-};
-
 /* A family of PMUs. Everything else about it is data in struct pmu_desc. */
 struct pmu_family {
 	/* Fills in the registers, or says why the PMU is of no use. */
@@ -38,28 +33,6 @@ struct pmu_family {
 
 extern const struct pmu_family intel_family, amd_family;
 
-/* Constant after load, but for `core`, which gains a type when its first CPU comes online. */
-struct pmu_desc {
-	const struct cpu_type *type;
-	enum perfctr_reason absent;
-	u32 select_base, counter_base, fixed_base; /* MSRs */
-	u32 stride, fixed_stride;
-	u32 global_ctrl, global_ack; /* MSRs, or 0 */
-	s64 max_period;
-	bool by_select;	      /* counters start and stop by their own enable bits */
-	bool guarded;	      /* the lease is a perf event on each CPU */
-	bool svm_enables_all; /* switching SVM on or off rewrites the global control */
-	bool masks_lvt;	      /* each interrupt masks the next */
-	bool unannounced;     /* CPUID doesn't say whether a hypervisor provides the counters */
-	bool scrubs;	      /* see scrub.c */
-	bool hybrid;
-	u8 pebs_format; /* as the CPU reports it */
-	bool pebs_usable;
-	unsigned long core_types; /* set with release order once core[N] is filled in */
-	struct core_desc core[PERFCTR_MAX_CORE_TYPES];
-};
-
-extern struct pmu_desc pmu;
 extern const u32 extra_msrs[NR_EXTRA];
 
 static inline u32 select_msr(unsigned int slot)
@@ -116,11 +89,6 @@ void claim_this_cpu(struct claim_result *result);
 void release_this_cpu(void);
 unsigned int takeover_test_extra_regs(void); /* gives those that fault or ignore writes */
 
-/* lease.c; valid while the caller holds the lease */
-u64 lease_unusable_slots(unsigned int core_type);
-unsigned int lease_faulty_extra_regs(void);
-bool lease_is_held(void);
-
 /* guard.c */
 bool guard_create(unsigned int cpu);
 void guard_destroy(unsigned int cpu);
@@ -153,8 +121,6 @@ int switcher_wait(const struct cpumask *cpus, long timeout);
 int switcher_init(void);
 void switcher_exit(void);
 
-/* nmi.c */
-void nmi_expect(struct pmu_cpu *pc);
 void nmi_unmask(void);
 int nmi_handler_init(void);
 void nmi_handler_exit(void);

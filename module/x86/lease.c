@@ -13,30 +13,13 @@
  * or while tasks are frozen.
  */
 static unsigned int users;
-static bool held, asleep, shut_down;
+static bool asleep, shut_down;
 static unsigned int serial;	   /* of the lease */
 static unsigned long tested_types; /* the core types whose second MSRs were tested */
 static u64 reserved;
-static u64 unusable[PERFCTR_MAX_CORE_TYPES];
-static unsigned int extra_faults;
 
 static DEFINE_PER_CPU(struct claim_result, claim_results);
 static DEFINE_PER_CPU(unsigned int, last_lease); /* the serial of the last that it took part in */
-
-u64 lease_unusable_slots(unsigned int core_type)
-{
-	return READ_ONCE(unusable[core_type]);
-}
-
-unsigned int lease_faulty_extra_regs(void)
-{
-	return READ_ONCE(extra_faults);
-}
-
-bool lease_is_held(void)
-{
-	return READ_ONCE(held);
-}
 
 #ifdef CONFIG_PERF_GUEST_MEDIATED_PMU
 /*
@@ -107,7 +90,7 @@ static bool try_to_reserve(void)
 		}
 		return true;
 	}
-	for_each_set_bit(type, &pmu.core_types, PERFCTR_MAX_CORE_TYPES)
+	for_each_bit(type, pmu_core_types())
 		slots |= pmu.core[type].pmu.slots & GENERAL_SLOTS;
 	for_each_bit(slot, slots) {
 		if (!reserve_evntsel_nmi(select_msr(slot)))
@@ -134,14 +117,14 @@ static void release_here(void *unused)
 
 static void give_lease_back(void)
 {
-	WRITE_ONCE(held, false);
+	WRITE_ONCE(lease.held, false);
 	on_each_cpu(release_here, NULL, true);
 	unreserve_pmu();
 }
 
 static void test_here(void *unused)
 {
-	extra_faults |= takeover_test_extra_regs();
+	lease.faulty_extra_regs |= takeover_test_extra_regs();
 }
 
 /* One CPU at a time, since neighbours may share these registers. */
@@ -166,14 +149,14 @@ static enum perfctr_reason claim_everywhere(s32 *detail)
 	serial++;
 	test_extra_regs();
 	on_each_cpu(claim_here, NULL, true);
-	memset(unusable, 0, sizeof(unusable));
+	memset(lease.unusable_slots, 0, sizeof(lease.unusable_slots));
 	for_each_online_cpu(cpu) {
 		const struct claim_result *result = per_cpu_ptr(&claim_results, cpu);
 
 		if (result->fault)
 			return result->fault;
-		unusable[per_cpu(pmu_cpus, cpu).core_type] |= result->unusable;
-		extra_faults |= result->extra_faults;
+		lease.unusable_slots[per_cpu(pmu_cpus, cpu).core_type] |= result->unusable;
+		lease.faulty_extra_regs |= result->extra_faults;
 		if (READ_ONCE(per_cpu(dirty_may_exist, cpu))) {
 			switcher_request(cpu);
 			dirty = true;
@@ -209,7 +192,7 @@ static enum perfctr_reason take_lease(s32 *detail)
 		if (reason)
 			give_lease_back();
 		else
-			WRITE_ONCE(held, true);
+			WRITE_ONCE(lease.held, true);
 	}
 	cpus_read_unlock();
 	return reason;
@@ -250,9 +233,11 @@ static void claim_again(void)
 
 	if (guard_is_intact() && shield_covers_this_cpu() && !shut_down)
 		claim_this_cpu(&result);
-	if (pc->ready && !unusable[pc->core_type] && pmu.guarded)
-		unusable[pc->core_type] = result.unusable; /* the first CPU of its type */
-	if (result.unusable & ~unusable[pc->core_type] || result.extra_faults & ~extra_faults)
+	if (pc->ready && !lease.unusable_slots[pc->core_type] && pmu.guarded)
+		lease.unusable_slots[pc->core_type] =
+			result.unusable; /* the first CPU of its type */
+	if (result.unusable & ~lease.unusable_slots[pc->core_type] ||
+	    result.extra_faults & ~lease.faulty_extra_regs)
 		release_this_cpu();
 	pc->refused = !pc->ready;
 }
@@ -265,9 +250,9 @@ void pmu_cpu_online(void)
 		return;
 
 	/* The registers were reset, so they no longer tell whether perf has used them. */
-	if (!held || this_cpu_read(last_lease) != serial)
+	if (!lease.held || this_cpu_read(last_lease) != serial)
 		this_cpu_write(dirty_may_exist, true);
-	if (!held)
+	if (!lease.held)
 		return;
 	if (pmu.guarded)
 		guard_create(smp_processor_id());
@@ -298,7 +283,7 @@ void pmu_cpu_suspend(void)
 void pmu_cpu_resume(void)
 {
 	WRITE_ONCE(asleep, false);
-	if (held)
+	if (lease.held)
 		claim_again();
 	else
 		this_cpu_write(dirty_may_exist, true);

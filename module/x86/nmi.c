@@ -9,7 +9,6 @@
 
 #include "x86/hardware.h"
 
-#define MAX_CREDIT 2   /* one NMI in flight, and one latched behind it */
 #define LATE_NMI_US 10 /* how long an interrupt may still take, on a CPU that is running */
 
 static __always_inline void start_waiting(struct pmu_cpu *pc)
@@ -23,19 +22,6 @@ static void wait_from_here(struct irq_work *work)
 
 	start_waiting(pc);
 	WRITE_ONCE(pc->nmi_is_due, false);
-}
-
-/*
- * An overflow was dealt with before its interrupt came, and the kernel takes an NMI that nobody
- * claims for a hardware fault. So we may claim one, but only for a moment, or real faults would
- * be lost. That moment starts at the next ordinary interrupt, since a virtual CPU can lose any
- * amount of time between two instructions.
- */
-void nmi_expect(struct pmu_cpu *pc)
-{
-	WRITE_ONCE(pc->nmi_is_due, true);
-	WRITE_ONCE(pc->nmi_credit, min(pc->nmi_credit + 1, MAX_CREDIT));
-	irq_work_queue(&pc->nmi_wait);
 }
 
 static bool spend_credit(struct pmu_cpu *pc)

@@ -31,11 +31,6 @@ struct planner {
 	struct hw_event resolved[]; /* [event * PERFCTR_MAX_CORE_TYPES + core type] */
 };
 
-u64 pmu_max_precise_period(void)
-{
-	return pmu.max_period;
-}
-
 static bool reject(struct planner *p, enum perfctr_reason reason, int event, int detail)
 {
 	*p->refusal = (struct perfctr_refusal){ reason, event, detail };
@@ -226,8 +221,8 @@ static struct plan_counter *add_counter(struct plan *plan, const struct core_des
 	if (select & SELECT_KERNEL)
 		plan->kernel_slots |= BIT_ULL(slot);
 	if (fixed) {
-		plan->fixed_mask |= FIXED_FIELD(slot, 0xf);
-		plan->fixed_ctrl |=
+		plan->registers.fixed_mask |= FIXED_FIELD(slot, 0xf);
+		plan->registers.fixed_ctrl |=
 			FIXED_FIELD(slot, (select & SELECT_USER ? FIXED_USER : 0) |
 						  (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
 						  FIXED_INTERRUPT);
@@ -269,8 +264,8 @@ static void add_event(struct planner *p, struct plan *plan, unsigned int type, u
 		select |= SELECT_INTERRUPT;
 	}
 	if (place->extra_reg >= 0) {
-		plan->extra_used |= BIT(place->extra_reg);
-		plan->extra[place->extra_reg] = hw->extra;
+		plan->registers.extra_used |= BIT(place->extra_reg);
+		plan->registers.extra[place->extra_reg] = hw->extra;
 	}
 	counter = add_counter(plan, &pmu.core[type], place->slot, select);
 	counter->event = p->event[i];
@@ -309,9 +304,9 @@ static void make_plan(struct planner *p, struct plan *plan, unsigned int type)
 static void note_plan(struct planner *p, struct plans *plans, const struct plan *plan,
 		      unsigned int type)
 {
-	struct hw_usage own = { .extra_used = plan->extra_used };
+	struct hw_usage own = { .extra_used = plan->registers.extra_used };
 
-	memcpy(own.extra, plan->extra, sizeof(own.extra));
+	memcpy(own.extra, plan->registers.extra, sizeof(own.extra));
 	usage_add_extras(&plans->usage[type], &own, own.extra_used);
 	plans->usage[type].slots |= plan->slots;
 	for (unsigned int i = 0; i < plan->nr; i++) {
@@ -323,7 +318,8 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 		if (p->hw[i].flags & HW_CORRUPTS_SIBLING)
 			plans->needs_whole_core = true;
 	}
-	if (!p->request->smt && plan->extra_used & event_table_shared_regs(p->core[type].table))
+	if (!p->request->smt &&
+	    plan->registers.extra_used & event_table_shared_regs(p->core[type].table))
 		plans->needs_whole_core = true;
 }
 

@@ -1,24 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the x86 layer offers the rest of the module.
+ * All that the rest of the module knows of a PMU.
  *
- * A counter is loaded with minus the distance to its next interrupt, so that the total is always
- * base + the signed counter, and a counter that isn't negative has overflowed.
+ * A counter is loaded with minus the distance to its next interrupt. So an event's total is always
+ * its base plus the signed counter, and a counter that isn't negative has overflowed.
  */
-#ifndef PERFCTR_PMU_H
-#define PERFCTR_PMU_H
+#ifndef PERFCTR_X86_PMU_H
+#define PERFCTR_X86_PMU_H
 
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
 #include <asm/special_insns.h>
+#include <asm/tsc.h>
 
+#include "bits.h"
 #include "compat.h"
 #include "x86/events/events.h"
 
-#define for_each_bit(bit, mask) \
-	for (u64 _rest = (mask); _rest && ((bit) = __ffs64(_rest), true); _rest &= _rest - 1)
-
-/* Plans: made at configure time, constant afterwards */
+/* Plans. They are made at configure time, and are constant afterwards. */
 
 struct plan_counter {
 	u32 rdpmc;
@@ -32,20 +31,25 @@ struct plan_counter {
 	u64 width_mask;
 };
 
-/* What to program on one core type for one turn of a set. */
+/* The registers that a plan's counters have in common. Only the family reads these. */
+struct plan_registers {
+	u64 fixed_ctrl, fixed_mask;
+	u64 extra[NR_EXTRA];
+	u8 extra_used;
+};
+
+/* What to program on one core type for one round of a set's events. */
 struct plan {
 	u64 slots;
 	unsigned int nr;     /* counters that count an event */
-	unsigned int nr_all; /* with the companions behind them, which are only programmed */
+	unsigned int nr_all; /* with the companions after them, which run but are never read */
 	u64 events;
-	u64 kernel_slots; /* that count in kernel mode */
-	u64 fixed_ctrl, fixed_mask;
+	u64 kernel_slots; /* the slots that count in kernel mode */
 	u64 pebs_enable, pebs_slots;
-	u64 extra[NR_EXTRA];
-	u8 extra_used;
-	bool simple; /* one write of the global control starts it, and one stops it */
-	bool pebs_batch;
+	bool simple;	  /* one write of the global control starts it, and one stops it */
+	bool pebs_batch;  /* its PEBS records can wait in the buffer */
 	bool on_any_core; /* every core type has these counters, so RDPMC faults on none */
+	struct plan_registers registers;
 	struct plan_counter counter[];
 };
 
@@ -71,8 +75,9 @@ struct plan_request {
 };
 
 /*
- * Planning allocates nothing that is charged to the caller, who brings the room instead. With
- * *room NULL it gets room for one round; after -ENOBUFS, what those plans need.
+ * pmu_plan() runs under a lock that all users need, so it allocates nothing that is charged to a
+ * cgroup. This allocates its memory beforehand: for one round if *room is NULL, and after
+ * -ENOBUFS for as many rounds as that attempt needed.
  */
 bool pmu_make_room(struct plans **room, unsigned int nr_events);
 
@@ -81,7 +86,10 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 	     struct perfctr_refusal *refusal);
 void pmu_free_plans(struct plans *plans);
 
-/* Adds what `plans` holds. A set that never shares a CPU with it only meets its SMT-wide MSRs. */
+/*
+ * Adds the hardware that another set's plans use to request->taken, and returns whether there was
+ * any. If the two sets never share a CPU, that is only the MSRs that neighbouring CPUs share.
+ */
 bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu);
 
 u64 pmu_max_precise_period(void);
@@ -95,7 +103,7 @@ struct pmu_count {
 	u64 period; /* of the interval that ends at next */
 };
 
-/* Between pmu_start() and pmu_stop() the NMI handler may change the counts. */
+/* One unit's counts. Between pmu_start() and pmu_stop() the NMI handler may change them. */
 struct pmu_context {
 	const struct plan *plan;
 	u64 generation; /* equals the CPU's while that CPU's registers hold this context */
@@ -109,11 +117,14 @@ struct pmu_slot {
 	const struct plan_counter *counter; /* NULL for a companion */
 };
 
-/* Changed by its own CPU with interrupts off. The NMI handler reads the owners of active slots. */
+/*
+ * One CPU's counters. That CPU changes this with interrupts off, and its NMI handler reads the
+ * owners of the active slots. Code outside x86/ uses it through the functions below.
+ */
 struct pmu_cpu {
-	u64 active;
+	u64 active;	/* the slots that are counting */
 	u64 foreign;	/* global-control bits of counters that firmware uses */
-	u64 generation; /* never 0, and never equal on two CPUs */
+	u64 generation; /* changes when stopped counters lose their values; unique to this CPU */
 	u32 global_ctrl_msr;
 	unsigned int reloads; /* by the NMI handler: a read that sees it change starts again */
 	u8 core_type;
@@ -122,21 +133,26 @@ struct pmu_cpu {
 	bool has_sibling; /* another thread of its core is online */
 	bool throttled;	  /* sampling counters are loaded like counting ones */
 	bool in_handler;  /* our NMI handler is running */
-	u64 tenant;
-	u64 tenant_slots; /* still hold that thread's values */
-	u64 loaded_slots; /* since they were last wiped */
-	u64 kernel_slots; /* were loaded to count in kernel mode */
-	u64 fixed_ctrl;
-	u64 excused;	 /* stopped slots whose overflow has had its NMI, or has credit for it */
-	int nmi_credit;	 /* interrupts that may yet come for overflows already handled */
-	bool nmi_is_due; /* the credit doesn't expire before nmi_wait has run */
-	u64 nmi_since;	 /* the TSC from which it expires */
+	u64 tenant;	  /* the last thread whose counts were loaded */
+	u64 tenant_slots; /* the slots that still hold the tenant's values */
+	u64 loaded_slots; /* the slots that were loaded since they were last wiped */
+	u64 kernel_slots; /* the slots that were loaded to count in kernel mode */
+	u64 excused;	  /* stopped slots whose overflow has had its NMI, or has credit for it */
+	int nmi_credit;	  /* interrupts that may yet come for overflows already handled */
+	bool nmi_is_due;  /* the credit doesn't expire before nmi_wait has run */
+	u64 nmi_since;	  /* the TSC from which the credit expires */
 	struct irq_work nmi_wait;
-	u64 select[SLOT_FIXED];
+	u64 fixed_ctrl, select[SLOT_FIXED]; /* what those registers hold */
 	struct pmu_slot owner[NR_SLOTS];
 };
 
 DECLARE_PER_CPU(struct pmu_cpu, pmu_cpus);
+
+/* The time-stamp counter. */
+static __always_inline u64 pmu_ticks(void)
+{
+	return rdtsc();
+}
 
 static __always_inline s64 pmu_read_counter(u32 index)
 {
@@ -147,6 +163,7 @@ static __always_inline s64 pmu_read_counter(u32 index)
 	return ((u64)(s8)high << 32) | low;
 }
 
+/* Whether this CPU's registers hold the context, so that it needn't be loaded again. */
 static __always_inline bool pmu_holds(const struct pmu_cpu *pc, const struct pmu_context *context)
 {
 	return context->generation == pc->generation;
@@ -171,11 +188,36 @@ static inline const struct plan *pmu_plan_here(const struct pmu_cpu *pc, const s
 	return pc->ready ? plans->plan[round * PERFCTR_MAX_CORE_TYPES + pc->core_type] : NULL;
 }
 
-/* Loading the counters, where that is needed, gives the counts new bases. */
+static __always_inline bool pmu_in_handler(void)
+{
+	return this_cpu_read(pmu_cpus.in_handler);
+}
+
+/* While a CPU is throttled, each sampling counter that is reloaded gets the longest period. */
+static inline void pmu_throttle(struct pmu_cpu *pc, bool on)
+{
+	WRITE_ONCE(pc->throttled, on);
+}
+
+static inline bool pmu_is_throttled(const struct pmu_cpu *pc)
+{
+	return READ_ONCE(pc->throttled);
+}
+
+/* Changes whenever the NMI handler gives a count a new base. */
+static __always_inline unsigned int pmu_reloads(const struct pmu_cpu *pc)
+{
+	return READ_ONCE(pc->reloads);
+}
+
+/* If pmu_start() has to load the counters, the counts get new bases. */
 void pmu_start(struct pmu_cpu *pc, struct pmu_context *context);
 void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context);
+
+/* For a counter that was stopped between its overflow and its interrupt. */
 void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context);
 
+/* Copies the stopped counters into the context. */
 static __always_inline void pmu_save(struct pmu_cpu *pc, struct pmu_context *context,
 				     const struct plan *plan)
 {
@@ -219,14 +261,14 @@ static __always_inline void pmu_peek(struct pmu_cpu *pc, const struct pmu_contex
 	unsigned int reloads;
 
 	do {
-		reloads = READ_ONCE(pc->reloads);
+		reloads = pmu_reloads(pc);
 		counter = context->plan->counter;
 		do {
 			values[counter->event] = pmu_read_counter(counter->rdpmc) +
 						 context->count[counter->event].base;
 		} while (++counter != end);
 		barrier(); /* with the NMI handler on this CPU */
-	} while (unlikely(reloads != READ_ONCE(pc->reloads)));
+	} while (unlikely(reloads != pmu_reloads(pc)));
 }
 
 /* Before a started context is read: takes in pending PEBS records and checks the guard. */
@@ -235,11 +277,9 @@ void pmu_sync(struct pmu_cpu *pc, struct pmu_context *context);
 /* Delivers pending PEBS records while `current` is still the task that caused them. */
 void pmu_deliver_pebs(struct pmu_cpu *pc);
 
-/* Around a KVM guest, whose memory armed PEBS would write to. */
+/* These pause PEBS around a KVM guest, whose memory it would write its records to. */
 void pmu_enter_guest(void);
 void pmu_leave_guest(void);
-
-/* Samples */
 
 struct pmu_sample {
 	struct pt_regs *regs; /* NULL for a PEBS record that was drained outside an interrupt */
@@ -255,7 +295,9 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 		     const struct pmu_sample *sample);
 void sample_reloaded(struct pmu_context *context, unsigned int event);
 
-/* Each appends up to `room` return addresses and returns how many. */
+/* Stacks */
+
+/* Each appends up to `room` return addresses and returns how many. Safe in an NMI. */
 unsigned int pmu_kernel_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
 unsigned int pmu_user_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
 
@@ -263,6 +305,11 @@ unsigned int pmu_user_frames(struct pt_regs *regs, u64 *chain, unsigned int room
 static inline bool task_is_trapped(struct task_struct *task)
 {
 	return task_pt_regs(task)->orig_ax == -1UL;
+}
+
+static inline bool task_is_single_stepped(struct task_struct *task)
+{
+	return test_tsk_thread_flag(task, TIF_SINGLESTEP);
 }
 
 /* User-mode RDPMC */
@@ -303,17 +350,25 @@ int pmu_rdpmc_await_switches(void);
 /* If the user-mode trap came from RDPMC, lets that instruction give 0. */
 bool pmu_skip_refused_rdpmc(struct pt_regs *regs, int trap);
 
+/* Whether a CPU may have values in stopped counters. Any CPU may ask. */
+static inline bool pmu_may_hold_values(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(pmu_cpus, cpu).loaded_slots);
+}
+
 /* Zeroes the stopped counters, which RDPMC would show. Their contexts will be loaded afresh. */
 void pmu_wipe_stopped(struct pmu_cpu *pc);
 
-/* Checks what can be checked without sets_lock. It may read a file. */
+/* The lease */
+
+/* Checks what can be checked without a lock. It may read a file. */
 bool pmu_lease_is_possible(struct perfctr_refusal *refusal);
 
-/* The lease. The caller serialises these two; they sleep. */
+/* The caller serialises these two, which sleep. */
 bool pmu_lease_get(struct perfctr_refusal *refusal);
 void pmu_lease_put(void);
 
-/* In the CPU's hotplug thread. Every context is stopped around these. */
+/* In the CPU's hotplug thread, while no context runs on it. */
 void pmu_cpu_online(void);
 void pmu_cpu_offline(void);
 
@@ -324,7 +379,16 @@ void pmu_cpu_resume(void);
 /* With interrupts off, before a reboot or kexec. The CPU never counts again. */
 void pmu_cpu_shut_down(void);
 
-unsigned long pmu_core_types(void); /* bit per type that has been online */
+/* The machine */
+
+extern unsigned long pmu_known_core_types;
+
+/* A bit for each core type that has been online. */
+static inline unsigned long pmu_core_types(void)
+{
+	return smp_load_acquire(&pmu_known_core_types); /* pairs with detect_this_cpu() */
+}
+
 void pmu_get_info(struct perfctr_info *info);
 int pmu_init(void);
 void pmu_exit(void);

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every file under x86/ knows of this machine's PMU. */
+#ifndef PERFCTR_X86_CPU_H
+#define PERFCTR_X86_CPU_H
+
+#include <linux/static_call.h>
+
+#include "x86/pmu.h"
+
+struct pmu_family;
+
+struct core_desc {
+	struct core_pmu pmu;
+	u8 general_width, fixed_width;
+};
+
+/* Constant after load, but for `core`, which gains a type when its first CPU comes online. */
+struct pmu_desc {
+	const struct cpu_type *type;
+	const struct pmu_family *family;
+	enum perfctr_reason absent;		   /* why there is no PMU to use, or 0 */
+	u32 select_base, counter_base, fixed_base; /* MSRs */
+	u32 stride;				   /* between the MSRs of two counters */
+	u32 global_ctrl, global_ack;		   /* MSRs, or 0 */
+	s64 max_period;
+	bool guarded;	  /* the lease is a perf event on each CPU: see perf/guard.c */
+	bool masks_lvt;	  /* each interrupt masks the next */
+	bool unannounced; /* CPUID doesn't say whether a hypervisor provides the counters */
+	bool by_select;
+	bool svm_enables_all;
+	bool scrubs;
+	u32 fixed_stride;
+	bool hybrid;
+	u8 pebs_format; /* as the CPU reports it */
+	bool pebs_usable;
+	struct core_desc core[PERFCTR_MAX_CORE_TYPES]; /* those in pmu_core_types() */
+};
+
+extern struct pmu_desc pmu;
+
+/* What taking the lease has found out. lease.c writes it, and it holds while the lease does. */
+struct lease_findings {
+	bool held;
+	unsigned int faulty_extra_regs; /* bit per enum extra_reg */
+	u64 unusable_slots[PERFCTR_MAX_CORE_TYPES];
+};
+
+extern struct lease_findings lease;
+
+static inline bool lease_is_held(void)
+{
+	return READ_ONCE(lease.held);
+}
+
+static inline u64 lease_unusable_slots(unsigned int core_type)
+{
+	return READ_ONCE(lease.unusable_slots[core_type]);
+}
+
+static inline unsigned int lease_faulty_extra_regs(void)
+{
+	return READ_ONCE(lease.faulty_extra_regs);
+}
+
+/* The family's operations that run often; family/family.h describes them. */
+typedef void family_context_fn(struct pmu_cpu *pc, struct pmu_context *context);
+typedef void family_slots_fn(u64 slots);
+
+DECLARE_STATIC_CALL(family_load, family_context_fn);
+DECLARE_STATIC_CALL(family_start, family_context_fn);
+DECLARE_STATIC_CALL(family_stop, family_context_fn);
+DECLARE_STATIC_CALL(family_acknowledge, family_slots_fn);
+
+/* Lets the NMI handler accept one more interrupt that finds no overflow. */
+void nmi_expect(struct pmu_cpu *pc);
+
+#endif
