@@ -1,5 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files that have no layer yet are compiled as one unit. */
+#include "core/globals.h"
+#include "core/handle.h"
+#include "core/local_cpu.h"
+#include "core/lock.h"
+#include "core/set.h"
+#include "core/software.h"
+#include "core/thread.h"
+#include "core/unit.h"
+#include "core/values.h"
 #include "x86/cpu.h"
 #include "x86/pmu.h"
 
@@ -13,7 +22,6 @@
 #include "hooks.c"
 #include "inherit.c"
 #include "ioctl.c"
-#include "lock.c"
 #include "main.c"
 #include "mappings.c"
 #include "placement.c"

@@ -12,7 +12,6 @@
 
 #define MAX_MASK_BYTES 8192
 
-DEFINE_PER_CPU_ALIGNED(struct local_cpu, local_cpus);
 static enum cpuhp_state hotplug_state;
 
 int cpus_parse(struct set *set, const struct perfctr_config *config,

@@ -20,8 +20,6 @@
 
 #define FAULTS_AT_ONCE 256
 
-struct mm_struct *rdpmc_watcher __read_mostly;
-
 /* All under sets_lock. */
 static LIST_HEAD(limited);
 static unsigned int nr_limited, nr_secret;

@@ -8,13 +8,6 @@ struct mm_struct;
 struct perfctr_refusal;
 struct set;
 
-/* One open file's share in a process's RDPMC. Changed under handle.lock. */
-struct grant {
-	struct mm_struct *mm;	     /* or NULL */
-	bool limited;		     /* the process lacks CAP_PERFMON */
-	struct list_head in_limited; /* sets_lock */
-};
-
 /* Turns RDPMC on for the calling process, as far as it may have it. Leaves grant.mm NULL if not. */
 void grant_give(struct grant *grant);
 void grant_take_back(struct grant *grant);

@@ -122,7 +122,7 @@ void hooks_put(unsigned int held)
 unsigned int hooks_needed(const struct set *set)
 {
 	const u64 *sources = set->sources;
-	bool precise = set->plans && set->plans->precise;
+	bool precise = set->precise;
 	u64 completed = 0;
 	unsigned int needed = 0;
 

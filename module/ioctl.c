@@ -48,7 +48,7 @@ static __always_inline bool read_own(struct unit *unit, struct perfctr_stamp *st
 		pmu_peek(cpu->pmu, &unit->hw, values);
 	} else {
 		unit_sync(cpu, unit);
-		if (unit->marks || set_is_multiplexed(unit->set))
+		if (unit->marks || unit->set->multiplexed)
 			return false;
 		unit_peek(cpu, unit, values);
 	}

@@ -36,11 +36,9 @@ static const struct kernel_param_ops rate_operations = { .set = store_rate, .get
 static const struct kernel_param_ops limit_operations = { .set = store_limit,
 							  .get = param_get_uint };
 
-unsigned int max_sample_rate = 50000;
 module_param_cb(max_sample_rate, &rate_operations, &max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Hardware samples per CPU and second (1 to 1000000)");
 
-unsigned int max_tasks = 65536;
 module_param_cb(max_tasks, &limit_operations, &max_tasks, 0644);
 MODULE_PARM_DESC(max_tasks, "Live tasks in one counter set (1 to 1000000)");
 

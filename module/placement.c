@@ -69,8 +69,11 @@ static int plan_hardware(struct set *set, const struct perfctr_event *events,
 			holder = other;
 	}
 	err = pmu_plan(&request, room, refusal);
-	if (!err)
+	if (!err) {
 		set->plans = room;
+		set->precise = room->precise;
+		set->multiplexed = room->nr_rounds > 1;
+	}
 	if (holder &&
 	    (refusal->reason == PERFCTR_NO_COUNTER || refusal->reason == PERFCTR_EXTRA_CONFLICT))
 		refusal->detail = access_holder_pid(set, holder);

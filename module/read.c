@@ -7,22 +7,6 @@
 #include "set.h"
 #include "user.h"
 
-void totals_add(struct total *sum, const struct total *totals, unsigned int nr_events)
-{
-	for (; nr_events--; sum++, totals++) {
-		sum->count += totals->count;
-		sum->enabled += totals->enabled;
-		sum->running += totals->running;
-		sum->samples += totals->samples;
-		sum->lost += totals->lost;
-		sum->throttled += totals->throttled;
-		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
-			sum->by_core[type] += totals->by_core[type];
-		sum->partial |= totals->partial;
-		sum->counted |= totals->counted;
-	}
-}
-
 /* count * enabled / running, in steps, since the quotient alone may not fit. */
 static u64 scale_count(u64 count, u64 enabled, u64 running)
 {
@@ -42,7 +26,7 @@ struct result {
 static noinline struct result mark_and_scale(const struct set *set, unsigned int event,
 					     const struct total *total)
 {
-	bool took_turns = set_is_multiplexed(set) && total->running < total->enabled;
+	bool took_turns = set->multiplexed && total->running < total->enabled;
 	struct result result = { total->count };
 
 	if (total->partial || READ_ONCE(set->incomplete))
@@ -54,7 +38,7 @@ static noinline struct result mark_and_scale(const struct set *set, unsigned int
 		if (total->running)
 			result.value = scale_count(total->count, total->enabled, total->running);
 	}
-	if (set->plans && set->plans->precise & BIT_ULL(event))
+	if (set->precise & BIT_ULL(event))
 		result.marks |= PERFCTR_MARK_ESTIMATED;
 	return result;
 }
@@ -62,8 +46,7 @@ static noinline struct result mark_and_scale(const struct set *set, unsigned int
 /* Whether a count that isn't partial needs no mark. */
 static bool is_exact(const struct set *set)
 {
-	return !READ_ONCE(set->incomplete) && !set_is_multiplexed(set) &&
-	       !(set->plans && set->plans->precise);
+	return !READ_ONCE(set->incomplete) && !set->multiplexed && !set->precise;
 }
 
 static __always_inline struct result result_of(const struct set *set, bool exact,

@@ -219,7 +219,7 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 
 static bool is_precise(const struct set *set, unsigned int index)
 {
-	return set->plans && set->plans->precise & BIT_ULL(index);
+	return set->precise & BIT_ULL(index);
 }
 
 bool request_check_period(const struct set *set, unsigned int index, u64 period, s32 *bound)
@@ -245,7 +245,7 @@ enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal 
 		refusal->event = index;
 		event->plain_size = sample_plain_size(set, index);
 		if (set->hardware & BIT_ULL(index)) {
-			if (set_is_multiplexed(set))
+			if (set->multiplexed)
 				return PERFCTR_MIXED_MULTIPLEX;
 			event->min_period = set->plans->min_period[index];
 		}

@@ -14,57 +14,6 @@
 #include "thread.h"
 #include "timer.h"
 
-static void add_here(struct local_cpu *cpu, enum source source, u64 amount)
-{
-	struct unit *unit;
-
-	for_each_unit_here(unit, cpu) {
-		if (unit->live && (unit->cpu >= 0 || source != SOURCE_MIGRATIONS))
-			software_add(unit, source, amount);
-	}
-}
-
-static void add_completed(struct local_cpu *cpu, enum source source, unsigned long *seen,
-			  unsigned long now)
-{
-	unsigned long completed = now - *seen;
-
-	if (!completed)
-		return;
-	*seen = now;
-	if (cpu->fault_is_user) {
-		cpu->fault_is_user = false;
-		add_here(cpu, source + 1, 1);
-		completed--;
-	}
-	if (completed)
-		add_here(cpu, source, completed);
-}
-
-void software_catch_up(struct local_cpu *cpu)
-{
-	if (unlikely(atomic_long_read(&cpu->arrivals)))
-		add_here(cpu, SOURCE_MIGRATIONS, atomic_long_xchg(&cpu->arrivals, 0));
-	if (cpu->fault_task != current)
-		return;
-	add_completed(cpu, SOURCE_MAJOR, &cpu->major, current->maj_flt);
-	add_completed(cpu, SOURCE_MINOR, &cpu->minor, current->min_flt);
-}
-
-static void follow(struct local_cpu *cpu, struct task_struct *task)
-{
-	cpu->fault_task = task;
-	cpu->minor = task->min_flt;
-	cpu->major = task->maj_flt;
-	cpu->fault_is_user = task_is_trapped(task); /* it may have slept in a fault */
-}
-
-void software_sync(struct local_cpu *cpu)
-{
-	software_catch_up(cpu);
-	follow(cpu, current);
-}
-
 static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
 {
 	struct local_cpu *cpu;
@@ -111,8 +60,7 @@ void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 	if (list_empty(&cpu->units))
 		return;
 	pmu_deliver_pebs(cpu->pmu);
-	software_catch_up(cpu);
-	follow(cpu, next);
+	software_follow(cpu, next);
 	list_for_each_entry(unit, &cpu->units, in_owner) {
 		if (unit->live)
 			software_add(unit, SOURCE_SWITCHES, 1);

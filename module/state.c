@@ -10,7 +10,7 @@ static bool page_can_follow(const struct unit *unit)
 	u64 all = GENMASK_ULL(set->nr_events - 1, 0);
 
 	return (set->hardware | set->sources[SOURCE_TSC]) == all && !unit->marks &&
-	       !set_is_multiplexed(set);
+	       !set->multiplexed;
 }
 
 static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
@@ -24,7 +24,7 @@ static enum perfctr_mode fill_page(struct local_cpu *cpu, struct unit *unit)
 	/* A reader may migrate between loading an index and using it. */
 	unit->shows_counters = in_counters && unit->rdpmc_on && unit->rdpmc_granted &&
 			       plan->on_any_core;
-	if (unit->marks || set_is_multiplexed(set) || (unit->live && !page_can_follow(unit)))
+	if (unit->marks || set->multiplexed || (unit->live && !page_can_follow(unit)))
 		return PERFCTR_MODE_IOCTL;
 
 	/* Each step of a debugger may rewrite the page, so the reader's loop would never end. */

@@ -24,21 +24,6 @@ static __always_inline void page_check(struct local_cpu *cpu, struct unit *unit)
 /* Under handle.lock, at a read by ioctl: gives the set's own thread the fast path. May sleep. */
 void state_offer_rdpmc(struct handle *handle);
 
-/*
- * The one process that has a limited RDPMC grant, SEVERAL_WATCHERS, or NULL. Written under
- * sets_lock, and never dereferenced.
- */
-extern struct mm_struct *rdpmc_watcher;
-#define SEVERAL_WATCHERS ((struct mm_struct *)-1L)
-
-/* Whether the values that `current` leaves in stopped counters could be read without the right. */
-static __always_inline bool others_watch_counters(void)
-{
-	struct mm_struct *watcher = READ_ONCE(rdpmc_watcher);
-
-	return unlikely(watcher) && watcher != current->mm;
-}
-
 /* Wipes the CPU's stopped counters, and has the current thread's pages stop showing them. */
 void units_hide_stopped(struct local_cpu *cpu);
 

@@ -130,13 +130,6 @@ struct thread *thread_find(struct task_struct *task)
 	return NULL;
 }
 
-void unit_identify(struct unit *unit)
-{
-	unit->pid = task_tgid_nr_ns(unit->task, unit->set->pid_ns);
-	unit->tid = task_pid_nr_ns(unit->task, unit->set->pid_ns);
-	unit->row_id = unit->row_id ?: unit->tid;
-}
-
 void thread_join(struct thread *thread, struct unit *unit)
 {
 	unit->hw.tenant = thread->serial;

@@ -38,7 +38,7 @@ static s64 time_left(const struct unit *unit)
 	s64 left = S64_MAX;
 	unsigned int event;
 
-	if (set_is_multiplexed(set))
+	if (set->multiplexed)
 		left = unit->turn_end - unit->enabled;
 	for_each_bit(event, set->sources[SOURCE_CLOCK] & set->sampling)
 		left = min_t(s64, left, unit->hw.count[event].next - unit_stored(unit, event));
@@ -67,7 +67,7 @@ static void tick_unit(struct local_cpu *cpu, struct unit *unit, u64 now)
 	for_each_bit(event, regs ? set->sources[SOURCE_CLOCK] & set->sampling : 0)
 		sample_software(cpu, unit, event, unit_stored(unit, event) + (now - unit->since),
 				regs, 0);
-	if (set_is_multiplexed(set) && unit_time(unit, now) >= unit->turn_end) {
+	if (set->multiplexed && unit_time(unit, now) >= unit->turn_end) {
 		unit_halt(cpu, unit);
 		unit->round = (unit->round + 1) % set->plans->nr_rounds;
 		unit->turn_end = unit->enabled + TURN_NS;

@@ -31,7 +31,7 @@ void unit_init_counts(struct unit *unit, const struct unit *parent)
 	struct set *set = unit->set;
 	unsigned int event;
 
-	unit->marks = set->plans && set->plans->precise ? PERFCTR_MARK_ESTIMATED : 0;
+	unit->marks = set->precise ? PERFCTR_MARK_ESTIMATED : 0;
 	for_each_bit(event, set->sampling) {
 		struct pmu_count *count = &unit->hw.count[event];
 
@@ -101,8 +101,8 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	unit->simple = plan && plan->simple && !set->plans->needs_whole_core && !set->timed &&
 		       !set->has_software;
 	if (set->has_software) {
-		software_sync(cpu);
-		unit->tsc_since = rdtsc();
+		software_follow(cpu, current);
+		unit->tsc_since = pmu_ticks();
 	}
 	if (set->timed)
 		unit->since = ktime_get_mono_fast_ns();
@@ -137,7 +137,7 @@ void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 	if (set->has_software) {
 		software_catch_up(cpu);
 		/* The TSC may start over at a resume. */
-		software_add(unit, SOURCE_TSC, max_t(s64, rdtsc() - unit->tsc_since, 0));
+		software_add(unit, SOURCE_TSC, max_t(s64, pmu_ticks() - unit->tsc_since, 0));
 	}
 	if (set->timed)
 		add_time(unit, ktime_get_mono_fast_ns() - unit->since);
@@ -245,32 +245,6 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 		pmu_sync(cpu->pmu, &unit->hw);
 	if (unit->hw.lost)
 		mark_partial(unit, unit->set->hardware);
-}
-
-void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *values)
-{
-	const struct set *set = unit->set;
-	unsigned int event;
-
-	for (event = 0; event < set->nr_events; event++)
-		values[event] = unit_stored(unit, event);
-	if (!unit->live)
-		return;
-	if (unit->hw.plan)
-		pmu_peek(cpu->pmu, &unit->hw, values);
-	for_each_bit(event, set->sources[SOURCE_TSC])
-		values[event] += rdtsc() - unit->tsc_since;
-	for_each_bit(event, set->sources[SOURCE_CLOCK])
-		values[event] += ktime_get_mono_fast_ns() - unit->since;
-}
-
-u64 unit_running(const struct unit *unit, unsigned int event, u64 now)
-{
-	bool on = unit->live && unit->hw.plan && unit->hw.plan->events & BIT_ULL(event);
-
-	if (!(unit->set->hardware & BIT_ULL(event)))
-		return unit_time(unit, now);
-	return unit->tally[event].running + (on ? now - unit->since : 0);
 }
 
 static noinline void get_times(const struct unit *unit, struct total *totals)

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A machine-wide lock whose holder can't be starved. A user can have the scheduler set the holder
- * aside for seconds, with cpu.max or SCHED_IDLE. So when a waiter loses patience, a kernel thread
- * of top priority asks for the lock too, and the holder inherits that priority until it unlocks.
+ * A machine-wide lock whose holder can't be starved. A user can have the scheduler put the holder
+ * aside for seconds, with cpu.max or SCHED_IDLE. So when a waiter has waited for a while, a kernel
+ * thread of top priority asks for the lock too, and the holder inherits that priority.
  *
  * The waiters don't queue on the rt_mutex itself, which could be handed to a starved one.
  */
 #include <linux/kthread.h>
-#include <linux/rtmutex.h>
 #include <linux/sched/signal.h>
 #include <linux/wait.h>
 
 #include "compat.h"
-#include "lock.h"
+#include "core/lock.h"
 
 #define PATIENCE_MS 20
 
-static DEFINE_RT_MUTEX(sets_mutex);
+DEFINE_RT_MUTEX(sets_mutex);
 static DECLARE_WAIT_QUEUE_HEAD(waiters);
 static struct kthread_worker booster;
 static struct task_struct *booster_task;

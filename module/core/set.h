@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A set: a list of events, and a target to count them for.
+ *
+ * Locks, outermost first: handle.lock, sets_lock, cpus_read_lock(), then the raw spinlocks
+ * threads_lock, thread.lock and set.lock. handle.map_lock is taken under mmap_lock, so nothing that
+ * holds it touches user memory or takes another mutex.
+ */
+#ifndef PERFCTR_CORE_SET_H
+#define PERFCTR_CORE_SET_H
+
+#include <linux/cpumask.h>
+#include <linux/irq_work.h>
+#include <linux/spinlock.h>
+#include <linux/uidgid.h>
+#include <perfctr_abi.h>
+
+/* What software events are made of. A fault event that counts both modes has two sources. */
+enum source {
+	SOURCE_CLOCK,
+	SOURCE_TSC,
+	SOURCE_SWITCHES,
+	SOURCE_MIGRATIONS,
+	SOURCE_FAULTS, /* each of these three in kernel mode, and plus 1 in user mode */
+	SOURCE_MINOR = SOURCE_FAULTS + 2,
+	SOURCE_MAJOR = SOURCE_MINOR + 2,
+	NR_SOURCES = SOURCE_MAJOR + 2,
+};
+
+/* One event's figures over one or more units. */
+struct total {
+	u64 count, enabled, running;
+	u64 samples, lost, throttled;
+	u64 by_core[PERFCTR_MAX_CORE_TYPES]; /* the main type's share is what the others leave */
+	bool counted;			     /* it has had a counter */
+	bool partial;
+};
+
+struct event {
+	u32 flags;
+	u32 plain_size; /* of its samples, if the NMI handler can build them in the ring; else 0 */
+	u64 period;	/* or frequency; changed under handle.lock */
+	u64 min_period;
+};
+
+/* Constant once attached, except where a lock is named. */
+struct set {
+	struct handle *handle;
+	enum perfctr_target target;
+	u32 flags, records;
+	unsigned int nr_events;
+	u64 hardware, sampling, precise; /* masks of events, as is each of `sources` */
+	u64 sources[NR_SOURCES];
+	struct plans *plans; /* NULL with no hardware event */
+	u64 sample_type;
+	bool multiplexed; /* its events take turns on the counters */
+	bool privileged;  /* its owner has CAP_PERFMON */
+	bool timed;	  /* its units keep their time on a CPU */
+	bool has_software;
+	unsigned int hooks; /* bit per enum hook that it holds */
+	struct pid_namespace *pid_ns;
+	struct pid *owner, *owner_process; /* the thread that configured it */
+	kuid_t owner_uid;
+	struct unit *lone;		/* the only unit that it will ever have, or NULL */
+	bool detached;			/* handle.lock */
+	u32 epoch;			/* handle.lock */
+	struct mm_struct *traceable_mm; /* during an attach: the kernel lets the caller trace it */
+	cpumask_var_t cpus;		/* of a CPU target */
+	struct unit **cpu_units;	/* the same, by CPU number */
+	struct total *cpu_rows;
+
+	raw_spinlock_t lock;	    /* guards the fields down to `retiring` */
+	struct list_head units;	    /* newest first */
+	struct list_head to_retire; /* units whose threads exited during a walk */
+	unsigned int nr_units;
+	unsigned int nr_attached; /* units that still have their thread or CPU */
+	bool walking;		  /* no unit leaves `units`, and `exited` doesn't change */
+	bool started, starts_on_exec, closing;
+	bool exec_started; /* an exec has started some unit since the last START or STOP */
+	bool incomplete;   /* some of the target's work went uncounted, so all values are partial */
+	struct total *exited;	/* the sum of the inherited units that are gone */
+	struct total *retiring; /* room for the unit that is being added to that sum */
+
+	struct total *gathered; /* handle.lock: room for the row of the thread being read */
+
+	struct list_head in_sets; /* sets_lock */
+	bool secret;		  /* sets_lock: it keeps the limited RDPMC grants withheld */
+	bool on_target;		  /* sets_lock: it shares a thread with the set being configured */
+
+	unsigned int nr_rings;
+	struct ring **rings; /* each is stored once, under map_lock, and lives as long as the set */
+	u32 watermark;
+	atomic64_t lost_records;
+	struct irq_work wake;
+
+	int signal;		    /* 0 after an exec */
+	atomic_t signalled;	    /* the event whose signal awaits a REARM, or -1 */
+	atomic64_t awaiting_signal; /* a mask of the other events that overflowed since */
+	int signal_event;	    /* for send_signal to name */
+	struct irq_work send_signal;
+
+	struct spares *spares; /* these two with PREEMPT_RT alone */
+	struct backlog *backlog;
+	struct event event[];
+};
+
+/* Whether tasks that a target creates may join. */
+static inline bool set_inherits(const struct set *set)
+{
+	return set->flags & PERFCTR_SET_INHERIT;
+}
+
+#endif

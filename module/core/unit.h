@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A unit is one set's counts for one thread or one CPU.
+ *
+ * Only the unit's owner may touch it. The owner is:
+ * - the CPU that its thread is on, or that it counts, with interrupts off;
+ * - the holder of thread.lock, while its thread is off every CPU;
+ * - the holder of handle.lock and cpus_read_lock(), while its CPU is offline.
+ *
+ * A function that takes a struct local_cpu and a unit gets NULL for the CPU in the last two cases.
+ */
+#ifndef PERFCTR_CORE_UNIT_H
+#define PERFCTR_CORE_UNIT_H
+
+#include "core/set.h"
+#include "x86/pmu.h"
+
+struct local_cpu;
+
+/* The rarely used part of an event's state. The NMI handler updates the sampling fields. */
+struct tally {
+	u64 running; /* ns with a counter */
+	u64 samples, lost, throttled;
+	u64 last_sample;		     /* the unit's time at its last sample */
+	u64 by_core[PERFCTR_MAX_CORE_TYPES]; /* up to the last change of core type */
+	bool throttling;		     /* a THROTTLE record awaits its UNTHROTTLE */
+};
+
+struct unit {
+	struct list_head in_owner; /* of the thread or the CPU; once exited, set.to_retire */
+	bool started;
+	bool live; /* started, and on a CPU */
+
+	/* One write of the global control starts or stops it: no clock or software event is kept. */
+	bool simple;
+
+	bool rdpmc_on;		 /* what CR4 said when the state page was last written */
+	bool rdpmc_granted;	 /* RDPMC is on at every CPU that its thread may move to */
+	bool wants_rdpmc;	 /* the next read by ioctl turns RDPMC on for the process */
+	bool shows_counters;	 /* the state page sends its reader to the registers */
+	bool has_shown_counters; /* it ever did, so its reader may be about to use RDPMC */
+	bool samples;
+	bool listed; /* named or found at configure time: it keeps its row when its thread exits */
+	u8 core_type, round;
+	u16 marks;		     /* those that some event's value carries */
+	struct perfctr_state *state; /* the state page of a lone unit, once mapped */
+	struct set *set;
+	struct task_struct *task; /* NULL for a CPU, and once detached */
+	struct thread *thread;	  /* the same; RCU */
+	int cpu;		  /* -1 for a thread */
+	pid_t pid, tid;		  /* in the set's namespace */
+	pid_t row_id;		  /* its first tid: an exec gives any other thread the leader's */
+	u32 epoch;
+	u64 enabled;	      /* ns live, up to `since` */
+	u64 since, tsc_since; /* when it last went live */
+	u64 turn_end;	      /* the value of `enabled` at which its next round takes over */
+	u64 partial, counted; /* masks of events */
+	u64 read_at;
+	bool offline;
+	struct total *row;
+	struct tally *tally;
+	struct list_head in_set; /* set.lock */
+	struct rcu_head rcu;
+	struct pmu_context hw; /* last: the counts follow */
+};
+
+typedef void unit_fn(struct local_cpu *cpu, struct unit *unit, void *arg);
+
+/* The unit's time on a CPU, if its set is timed. */
+static inline u64 unit_time(const struct unit *unit, u64 now)
+{
+	return unit->enabled + (unit->live ? now - unit->since : 0);
+}
+
+/* An event's total when its counter was last stopped or loaded. */
+static inline u64 unit_stored(const struct unit *unit, unsigned int event)
+{
+	return unit->hw.count[event].base + unit->hw.count[event].raw;
+}
+
+/* Whether pmu_peek() alone gives every value. A plan that lacks an event leaves a mark. */
+static __always_inline bool unit_is_all_in_counters(const struct unit *unit)
+{
+	return unit->simple && unit->live && !unit->marks;
+}
+
+#endif

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ktime.h>
+
+#include "core/local_cpu.h"
+#include "core/values.h"
+
+void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *values)
+{
+	const struct set *set = unit->set;
+	unsigned int event;
+
+	for (event = 0; event < set->nr_events; event++)
+		values[event] = unit_stored(unit, event);
+	if (!unit->live)
+		return;
+	if (unit->hw.plan)
+		pmu_peek(cpu->pmu, &unit->hw, values);
+	for_each_bit(event, set->sources[SOURCE_TSC])
+		values[event] += pmu_ticks() - unit->tsc_since;
+	for_each_bit(event, set->sources[SOURCE_CLOCK])
+		values[event] += ktime_get_mono_fast_ns() - unit->since;
+}
+
+u64 unit_running(const struct unit *unit, unsigned int event, u64 now)
+{
+	bool on = unit->live && unit->hw.plan && unit->hw.plan->events & BIT_ULL(event);
+
+	if (!(unit->set->hardware & BIT_ULL(event)))
+		return unit_time(unit, now);
+	return unit->tally[event].running + (on ? now - unit->since : 0);
+}
+
+void unit_identify(struct unit *unit)
+{
+	unit->pid = task_tgid_nr_ns(unit->task, unit->set->pid_ns);
+	unit->tid = task_pid_nr_ns(unit->task, unit->set->pid_ns);
+	unit->row_id = unit->row_id ?: unit->tid;
+}
