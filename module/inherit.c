@@ -76,7 +76,7 @@ void inherit_on_fork(void *data, NEWTASK_PROBE_ARGS(child, clone_flags))
 		if (unit->set->flags & kind)
 			thread = pass_to_child(unit, child, thread);
 		if (unit->set->records & PERFCTR_RECORD_TASKS)
-			tasks_record_fork(cpu, unit, child);
+			tasks_record_fork(unit, child);
 	}
 	local_irq_restore(flags);
 }

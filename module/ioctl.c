@@ -7,7 +7,6 @@
 
 #include "device.h"
 #include "ring.h"
-#include "signals.h"
 #include "state.h"
 #include "user.h"
 

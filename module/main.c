@@ -4,7 +4,6 @@
 #include "cpus.h"
 #include "device.h"
 #include "hooks.h"
-#include "record.h"
 #include "thread.h"
 #include "timer.h"
 

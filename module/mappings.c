@@ -8,7 +8,6 @@
 #include <linux/slab.h>
 
 #include "mappings.h"
-#include "record.h"
 #include "thread.h"
 
 #define HEAD_WORDS 9 /* of the record, before the name */

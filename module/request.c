@@ -3,7 +3,6 @@
 #include <linux/signal.h>
 
 #include "request.h"
-#include "sample.h"
 
 #define SET_FLAGS                                                                  \
 	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX | \
@@ -11,11 +10,6 @@
 #define RECORDS                                                                       \
 	(PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS | \
 	 PERFCTR_RECORD_READS)
-#define SAMPLE_FIELDS                                                                              \
-	(PERFCTR_SAMPLE_IP | PERFCTR_SAMPLE_TID | PERFCTR_SAMPLE_TIME | PERFCTR_SAMPLE_ADDR |      \
-	 PERFCTR_SAMPLE_READ | PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_ID | PERFCTR_SAMPLE_CPU | \
-	 PERFCTR_SAMPLE_PERIOD | PERFCTR_SAMPLE_WEIGHT | PERFCTR_SAMPLE_DATA_SRC |                 \
-	 PERFCTR_SAMPLE_IDENTIFIER)
 #define BOTH_MODES (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL)
 #define NEED_A_PERIOD (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL)
 #define EVENT_FLAGS (BOTH_MODES | NEED_A_PERIOD | PERFCTR_EVENT_GROUPED | PERFCTR_EVENT_PRECISE)
@@ -86,7 +80,7 @@ enum perfctr_reason request_check(const struct perfctr_config *config)
 		return PERFCTR_TOO_MANY_EVENTS;
 	if (!config->nr_events || config->event_size < PERFCTR_EVENT_SIZE_V1 ||
 	    config->flags & ~SET_FLAGS || config->records & ~RECORDS ||
-	    config->sample_type & ~SAMPLE_FIELDS || config->reserved ||
+	    !sample_type_is_known(config->sample_type) || config->reserved ||
 	    !valid_signal(config->signal) || !target_is_sound(config))
 		return PERFCTR_BAD_REQUEST;
 	return PERFCTR_OK;

@@ -6,61 +6,6 @@
 
 #include "set.h"
 
-/*
- * One CPU at a time writes to a ring, with interrupts off, so the only writer that can interrupt
- * another is an NMI. The control page is the reader's to scribble on: only its tail is ever read.
- */
-struct ring {
-	struct perfctr_ring_control *control;
-	u8 *data;
-	unsigned long size, watermark;
-	local_t head; /* of what is reserved */
-	local_t lost; /* records that no LOST record has told of yet */
-	unsigned int writers;
-	bool wanted;		  /* poll waits for the watermark */
-	const struct cred *payer; /* whose user's locked memory it counts against, or NULL */
-};
-
-/* Writes whole or not at all. */
-bool ring_write(struct set *set, struct ring *ring, const void *record, unsigned int size);
-
-static __always_inline struct ring *ring_here(const struct set *set)
-{
-	unsigned int index = set->nr_rings == 1 ? 0 : smp_processor_id();
-
-	return smp_load_acquire(&set->rings[index]); /* pairs with ring_mmap() */
-}
-
-/* With garbage for a tail, the ring looks full, or the reader's own records get overwritten. */
-static __always_inline unsigned long ring_used(const struct ring *ring, unsigned long head)
-{
-	/* Pairs with the reader's release: it is done with the bytes before the tail. */
-	return head - smp_load_acquire(&ring->control->tail);
-}
-
-/*
- * For the NMI handler, which nothing interrupts: where to build a record in place, to be followed
- * by ring_commit(). NULL if the record needs anything more, which ring_write() then sees to.
- */
-static __always_inline u64 *ring_room(struct ring *ring, unsigned int size)
-{
-	unsigned long head = local_read(&ring->head), offset = head & (ring->size - 1);
-	unsigned long used = ring_used(ring, head);
-
-	if (ring->writers || local_read(&ring->lost) || offset + size > ring->size ||
-	    used > ring->size - size || (used + size >= ring->watermark && READ_ONCE(ring->wanted)))
-		return NULL;
-	return (u64 *)(ring->data + offset);
-}
-
-static __always_inline void ring_commit(struct ring *ring, unsigned int size)
-{
-	unsigned long head = local_read(&ring->head) + size;
-
-	local_set(&ring->head, head);
-	smp_store_release(&ring->control->head, head); /* pairs with the reader's acquire */
-}
-
 /* Under map_lock. */
 int rings_make(struct set *set, unsigned long pages, const struct cpumask *cpus);
 int ring_mmap(struct set *set, struct vm_area_struct *vma);

@@ -10,7 +10,6 @@
 #include "mappings.h"
 #include "request.h"
 #include "ring.h"
-#include "signals.h"
 #include "thread.h"
 #include "timer.h"
 

@@ -9,7 +9,6 @@
  */
 #include <linux/uaccess.h>
 
-#include "sample.h"
 #include "software.h"
 #include "thread.h"
 #include "timer.h"

@@ -9,7 +9,6 @@
 #include <linux/math64.h>
 #include <asm/irq_regs.h>
 
-#include "sample.h"
 #include "thread.h"
 #include "timer.h"
 
@@ -83,7 +82,7 @@ static void end_throttle(struct local_cpu *cpu, u64 now)
 	cpu->refilled_at = now;
 	WRITE_ONCE(cpu->budget, BUDGET_BURST);
 	barrier(); /* with the NMI handler, which must not throttle again for want of budget */
-	WRITE_ONCE(cpu->pmu->throttled, false);
+	pmu_throttle(cpu->pmu, false);
 	for_each_unit_here(unit, cpu) {
 		if (unit->live && unit->set->sampling & unit->set->hardware)
 			unit_reload(cpu, unit);
@@ -115,21 +114,6 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-bool budget_ran_low(struct local_cpu *cpu, struct pt_regs *regs)
-{
-	int budget = cpu->budget;
-
-	if (budget < 0) {
-		cpu->budget = 0;
-		WRITE_ONCE(cpu->pmu->throttled, true);
-	}
-	if (budget == BUDGET_BURST / 2)
-		WRITE_ONCE(cpu->asked_at, regs && !user_mode(regs) ? ktime_get_mono_fast_ns() : 0);
-	if (budget < 0 || budget == BUDGET_BURST / 2)
-		irq_work_queue(&cpu->refill);
-	return budget >= 0;
-}
-
 /* The time that earns one sample. Samples that held the refill up show how long each one takes. */
 static u64 sample_cost(struct local_cpu *cpu, u64 now)
 {
@@ -146,7 +130,7 @@ static void refill_budget(struct irq_work *work)
 	struct local_cpu *cpu = container_of(work, struct local_cpu, refill);
 	u64 now = ktime_get_mono_fast_ns(), cost = sample_cost(cpu, now);
 
-	if (!READ_ONCE(cpu->pmu->throttled)) {
+	if (!pmu_is_throttled(cpu->pmu)) {
 		u64 earned = div64_u64(now - cpu->refilled_at, cost);
 
 		/* An NMI in between gets its sample for free. */
@@ -155,7 +139,7 @@ static void refill_budget(struct irq_work *work)
 	}
 
 	/* Also when some is left: nothing else would top it up before it runs out, however late. */
-	if ((READ_ONCE(cpu->pmu->throttled) || READ_ONCE(cpu->budget) <= BUDGET_BURST / 2) &&
+	if ((pmu_is_throttled(cpu->pmu) || READ_ONCE(cpu->budget) <= BUDGET_BURST / 2) &&
 	    !cpu->throttled_until) {
 		cpu->throttled_until = now + BUDGET_BURST * cost;
 		alarm_fire_by(cpu, cpu->throttled_until);

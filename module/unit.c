@@ -3,7 +3,6 @@
 #include <linux/slab.h>
 #include <asm/tsc.h>
 
-#include "sample.h"
 #include "software.h"
 #include "state.h"
 #include "timer.h"

@@ -23,12 +23,6 @@ void unit_free(struct unit *unit);
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit);
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit);
 
-/* Whether the registers still hold the stopped unit, so that one write starts it again. */
-static __always_inline bool unit_resumes_in_place(struct local_cpu *cpu, const struct unit *unit)
-{
-	return unit->simple && pmu_holds(cpu->pmu, &unit->hw);
-}
-
 /* Makes a started unit live. */
 static __always_inline void unit_resume(struct local_cpu *cpu, struct unit *unit)
 {

@@ -198,6 +198,15 @@ static u64 parse_record(const void *at, const struct batch *batch, struct pmu_sa
 	return counters;
 }
 
+/* PEBS has begun the next period at this record, not where the last one was due. */
+static __always_inline void follow_pebs(struct pmu_count *count, u64 total)
+{
+	bool throttles = count->base - total == pmu_max_precise_period();
+
+	/* A record from before the end of a throttle has reloaded the throttle's endless period. */
+	count->next = throttles ? total + count->period : count->base;
+}
+
 static void deliver_record(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned int slot,
 			   struct pmu_sample sample)
 {
@@ -216,7 +225,8 @@ static void deliver_record(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned i
 		sample.address = 0;
 	}
 	count->base += pebs->period[slot];
-	sample_overflow(context, counter->event, total, &sample);
+	if (sample_overflow(context, counter->event, total, &sample))
+		follow_pebs(count, total);
 }
 
 /* Those that are past zero, and so waiting to write a record. */

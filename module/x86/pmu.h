@@ -281,20 +281,6 @@ void pmu_deliver_pebs(struct pmu_cpu *pc);
 void pmu_enter_guest(void);
 void pmu_leave_guest(void);
 
-struct pmu_sample {
-	struct pt_regs *regs; /* NULL for a PEBS record that was drained outside an interrupt */
-	bool precise;	      /* the fields below are filled in */
-	bool exact_ip;	      /* the first PEBS format gives the next instruction */
-	u64 ip, time, address, latency, data_source;
-};
-
-/* The layer above provides these. The first runs in our NMI handler, and the others may. */
-void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total,
-		      struct pt_regs *regs);
-void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
-		     const struct pmu_sample *sample);
-void sample_reloaded(struct pmu_context *context, unsigned int event);
-
 /* Stacks */
 
 /* Each appends up to `room` return addresses and returns how many. Safe in an NMI. */

@@ -1,21 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Building records in perf's layouts. All of it runs with interrupts off, or in an NMI. */
-#ifndef PERFCTR_RECORD_H
-#define PERFCTR_RECORD_H
+#ifndef PERFCTR_OUTPUT_RECORD_H
+#define PERFCTR_OUTPUT_RECORD_H
 
 #include <linux/perf_event.h>
 
-#include "unit.h"
+#include "core/unit.h"
 
-/* A sample with every field: 16 words, the values with their ids, and a chain with two markers. */
-#define MAX_SAMPLE_WORDS (16 + 2 * PERFCTR_MAX_EVENTS + PERFCTR_MAX_STACK + 2)
-
-/* A record with a path, its fields and its trailer. */
+/* The longest record is one with a path, its fields and its trailer. */
 #define MAX_RECORD_WORDS (32 + PATH_MAX / sizeof(u64))
 
-/* Per CPU. An NMI has its own room, since it may land on another record. */
+/* Where a CPU builds a record. An NMI has its own room, since it may land on another record. */
 struct scratch {
-	u64 nmi[MAX_SAMPLE_WORDS];
+	u64 nmi[MAX_RECORD_WORDS];
 	u64 other[MAX_RECORD_WORDS];
 };
 
@@ -29,7 +26,7 @@ static __always_inline u64 *record_begin(void)
 {
 	struct scratch *scratch = this_cpu_ptr(record_scratch);
 
-	return this_cpu_read(pmu_cpus.in_handler) ? scratch->nmi : scratch->other;
+	return pmu_in_handler() ? scratch->nmi : scratch->other;
 }
 
 static __always_inline u64 record_pair(u32 first, u32 second)
@@ -63,11 +60,11 @@ u64 *record_add_trailer(const struct set *set, u64 *end, u64 ids, u64 time, unsi
 bool record_write(const struct unit *unit, u64 *record, const u64 *end, u32 type, u16 misc,
 		  unsigned int event);
 
-/* Ends and writes a record that is no sample, as `current`'s and of this moment. */
+/* Adds a trailer for `current` and this moment to a record that is no sample, and writes it. */
 void record_finish(const struct unit *unit, u64 *record, u64 *end, u32 type, u16 misc,
 		   unsigned int event);
 
-/* The same for a complete record, from whoever may write to this CPU's ring or the only one. */
+/* Writes a complete record for a task that isn't `current`. The caller may write to the ring. */
 void record_write_late(struct set *set, u64 *record, const u64 *end, u32 type, u16 misc);
 
 int records_init(void);

@@ -5,8 +5,8 @@
  */
 #include <linux/sched/signal.h>
 
-#include "set.h"
-#include "signals.h"
+#include "core/set.h"
+#include "output/signals.h"
 
 #define ARMED (-1)
 

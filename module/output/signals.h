@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERFCTR_SIGNALS_H
-#define PERFCTR_SIGNALS_H
+#ifndef PERFCTR_OUTPUT_SIGNALS_H
+#define PERFCTR_OUTPUT_SIGNALS_H
 
 struct set;
 

@@ -5,25 +5,44 @@
  */
 #include <linux/math64.h>
 
-#include "record.h"
-#include "ring.h"
-#include "sample.h"
-#include "signals.h"
-#include "timer.h"
+#include "output/budget.h"
+#include "output/fields.h"
+#include "output/page.h"
+#include "output/ring.h"
+#include "output/sample.h"
+#include "output/signals.h"
 
 #define FIRST_STEERED_PERIOD 1024
 #define MAX_STEERED_PERIOD S32_MAX
 #define MAX_GROWTH 16
 
-/* One word each, and they need nothing but the interrupted registers. */
-#define PLAIN_FIELDS                                                          \
-	(PERFCTR_SAMPLE_IDENTIFIER | PERFCTR_SAMPLE_IP | PERFCTR_SAMPLE_TID | \
-	 PERFCTR_SAMPLE_TIME | PERFCTR_SAMPLE_ID | PERFCTR_SAMPLE_CPU | PERFCTR_SAMPLE_PERIOD)
+/* The most words in a sample, or 0 if `type` has a bit that is no field, or no plain one. */
+static unsigned int sample_words(u64 type, bool plain)
+{
+	unsigned int words = 1;
 
-/* perf's encoding for "nothing is known". */
-#define NO_DATA_SOURCE                                                                             \
-	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
-	 PERF_MEM_S(TLB, NA))
+	for (const struct field *field = fields; type && field < fields + ARRAY_SIZE(fields);
+	     field++) {
+		if (type & field->bit && (field->plain || !plain)) {
+			words += field->words;
+			type &= ~field->bit;
+		}
+	}
+	return type || WARN_ON_ONCE(words > MAX_RECORD_WORDS) ? 0 : words;
+}
+
+bool sample_type_is_known(u64 type)
+{
+	return sample_words(type, false);
+}
+
+unsigned int sample_plain_size(const struct set *set, unsigned int event)
+{
+	if (!set->sample_type ||
+	    set->event[event].flags & (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL))
+		return 0;
+	return sample_words(set->sample_type, true) * sizeof(u64);
+}
 
 static bool is_clock(const struct set *set, unsigned int event)
 {
@@ -42,14 +61,6 @@ u64 sample_first_period(const struct set *set, unsigned int index)
 	return set->hardware & BIT_ULL(index) ?
 		       max_t(u64, FIRST_STEERED_PERIOD, event->min_period) :
 		       1;
-}
-
-unsigned int sample_plain_size(const struct set *set, unsigned int event)
-{
-	if (!set->sample_type || set->sample_type & ~PLAIN_FIELDS ||
-	    set->event[event].flags & (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL))
-		return 0;
-	return (1 + hweight64(set->sample_type)) * sizeof(u64);
 }
 
 /* Moves the period halfway to the one that would have given the wanted frequency. */
@@ -114,48 +125,10 @@ static noinline void end_throttling(struct unit *unit, unsigned int event, u64 t
 	struct tally *tally = &unit->tally[event];
 
 	tally->throttled += skip_overdue(&unit->hw.count[event], total);
-	tally->last_sample = unit_time(unit,
-				       ktime_get_mono_fast_ns()); /* steers to longer periods */
+
+	/* Leaving the pause out of the time steers a frequency to longer periods. */
+	tally->last_sample = unit_time(unit, ktime_get_mono_fast_ns());
 	note_throttle(unit, event, false);
-}
-
-/* The user-mode registers of `current`, or NULL. */
-static struct pt_regs *chain_user_regs(struct pt_regs *regs)
-{
-	if (regs && user_mode(regs))
-		return regs;
-	if (!current->mm || current->flags & PF_KTHREAD)
-		return NULL;
-
-	/* On the way into the kernel they aren't all saved yet. */
-	regs = task_pt_regs(current);
-	return user_mode(regs) && regs->ip && regs->ip < TASK_SIZE_MAX ? regs : NULL;
-}
-
-static noinline u64 *chain_add(u64 *end, const struct pmu_sample *sample, u64 ip, bool kernel)
-{
-	u64 *first = end + 1, *at = first, *limit = first + PERFCTR_MAX_STACK;
-	struct pt_regs *regs = sample->regs;
-
-	if (kernel) {
-		*at++ = PERF_CONTEXT_KERNEL;
-		*at++ = ip;
-		limit++;
-		if (regs && !user_mode(regs))
-			at += pmu_kernel_frames(regs, at, limit - at);
-	}
-
-	/* A PEBS record that waited in the buffer has nothing to do with today's stack. */
-	regs = regs ? chain_user_regs(regs) : NULL;
-	if (at < limit && (regs || !kernel)) {
-		*at++ = PERF_CONTEXT_USER;
-		*at++ = kernel ? regs->ip : ip;
-		limit++;
-		if (regs)
-			at += pmu_user_frames(regs, at, limit - at);
-	}
-	*end = at - first;
-	return at;
 }
 
 /* Skid carries a user-mode overflow into the kernel: show the place where the kernel was entered. */
@@ -166,59 +139,27 @@ static noinline u64 user_ip(void)
 	return regs ? regs->ip : 0;
 }
 
-/* The fields up to the period. The time of a sample that isn't precise is now. */
-static __always_inline u64 *add_first_fields(u64 *end, u64 type, const struct unit *unit,
-					     unsigned int event, const struct pmu_sample *sample,
-					     u64 ip, u64 address, u64 period)
-{
-	if (type & PERFCTR_SAMPLE_IDENTIFIER)
-		*end++ = event + 1;
-	if (type & PERFCTR_SAMPLE_IP)
-		*end++ = ip;
-	if (type & PERFCTR_SAMPLE_TID)
-		*end++ = record_ids(unit);
-	if (type & PERFCTR_SAMPLE_TIME)
-		*end++ = sample->precise ? sample->time : ktime_get_mono_fast_ns();
-	if (type & PERFCTR_SAMPLE_ADDR)
-		*end++ = address;
-	if (type & PERFCTR_SAMPLE_ID)
-		*end++ = event + 1;
-	if (type & PERFCTR_SAMPLE_CPU)
-		*end++ = smp_processor_id();
-	if (type & PERFCTR_SAMPLE_PERIOD)
-		*end++ = period;
-	return end;
-}
-
 static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *unit,
 					 unsigned int event, const struct pmu_sample *sample,
 					 u64 address, u64 period)
 {
 	const struct set *set = unit->set;
 	bool shows_kernel = set->event[event].flags & PERFCTR_EVENT_KERNEL;
-	u64 ip = sample->precise ? sample->ip : sample->regs->ip, type = set->sample_type;
-	bool kernel = sample->precise ? (s64)ip < 0 : !user_mode(sample->regs);
-	u16 misc = sample->precise && sample->exact_ip ? PERF_RECORD_MISC_EXACT_IP : 0;
+	struct occasion at = { cpu, unit, event, sample, .address = address, .period = period };
+	u16 misc = sample->exact_ip ? PERF_RECORD_MISC_EXACT_IP : 0;
 	u64 *record = record_begin(), *end;
 
-	if (unlikely(kernel && !shows_kernel)) {
-		ip = user_ip();
-		kernel = false;
+	at.ip = sample->precise ? sample->ip : sample->regs->ip;
+	at.kernel = sample->precise ? (s64)at.ip < 0 : !user_mode(sample->regs);
+	if (unlikely(at.kernel && !shows_kernel)) {
+		at.ip = user_ip();
+		at.kernel = false;
 		misc = 0;
 	}
 	if (!shows_kernel && address >= TASK_SIZE_MAX)
-		address = 0;
-	end = add_first_fields(record + 1, type, unit, event, sample, ip, address, period);
-	if (type & PERFCTR_SAMPLE_READ)
-		end = record_add_values(cpu, unit, end);
-	if (type & PERFCTR_SAMPLE_CALLCHAIN)
-		end = chain_add(end, sample, ip, kernel);
-	if (type & PERFCTR_SAMPLE_WEIGHT)
-		*end++ = sample->precise ? sample->latency : 0;
-	if (type & PERFCTR_SAMPLE_DATA_SRC)
-		*end++ = sample->precise && sample->data_source ? sample->data_source :
-								  NO_DATA_SOURCE;
-	misc |= kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+		at.address = 0;
+	end = put_fields(record + 1, set->sample_type, false, &at);
+	misc |= at.kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	return record_write(unit, record, end, PERF_RECORD_SAMPLE, misc, event);
 }
 
@@ -253,16 +194,7 @@ static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit,
 	count->next += count->period;
 }
 
-/* PEBS has begun the next period at this record, not where the last one was due. */
-static __always_inline void follow_pebs(struct pmu_count *count, u64 total)
-{
-	bool throttles = count->base - total == pmu_max_precise_period();
-
-	/* A record from before the end of a throttle has reloaded the throttle's endless period. */
-	count->next = throttles ? total + count->period : count->base;
-}
-
-void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
+bool sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 		     const struct pmu_sample *sample)
 {
 	struct unit *unit = container_of(context, struct unit, hw);
@@ -272,14 +204,12 @@ void sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 	if (unlikely(!budget_take(cpu, sample->regs))) {
 		if (!unit->tally[event].throttling)
 			note_throttle(unit, event, true);
-		return;
+		return false;
 	}
 	if (unlikely(unit->tally[event].throttling))
 		end_throttling(unit, event, total);
-	end_period(cpu, unit, event, total, sample, sample->precise ? sample->address : 0);
-
-	if (sample->precise)
-		follow_pebs(&context->count[event], total);
+	end_period(cpu, unit, event, total, sample, sample->address);
+	return true;
 }
 
 static noinline void take_general_sample(struct pmu_context *context, unsigned int event, u64 total,
@@ -311,9 +241,18 @@ void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total
 	record[0] = record_header(PERF_RECORD_SAMPLE,
 				  user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
 				  size);
-	add_first_fields(record + 1, set->sample_type & PLAIN_FIELDS, unit, event,
-			 &(struct pmu_sample){}, regs->ip, 0, count->period);
+	put_fields(record + 1, set->sample_type, true,
+		   &(struct occasion){ .unit = unit,
+				       .event = event,
+				       .sample = &(struct pmu_sample){},
+				       .ip = regs->ip,
+				       .period = count->period });
 	ring_commit(ring, size);
+}
+
+void sample_reloaded(struct pmu_context *context, unsigned int event)
+{
+	page_update_base(container_of(context, struct unit, hw), event);
 }
 
 void sample_software(struct local_cpu *cpu, struct unit *unit, unsigned int event, u64 total,
@@ -323,6 +262,7 @@ void sample_software(struct local_cpu *cpu, struct unit *unit, unsigned int even
 	struct pmu_sample sample = { .regs = regs };
 	bool wanted = unit->set->event[event].flags & mode;
 
+	lockdep_assert_irqs_disabled();
 	if (total < unit->hw.count[event].next)
 		return;
 	if (wanted && !cpu->software_budget) {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What all records have in common: the header, the trailer, and the account of lost ones. */
-#include "record.h"
-#include "ring.h"
+#include "core/values.h"
+#include "output/record.h"
+#include "output/ring.h"
 
 #define TRAILER_WORDS 5
 
@@ -80,6 +81,7 @@ void record_write_late(struct set *set, u64 *record, const u64 *end, u32 type, u
 {
 	struct ring *ring = ring_here(set);
 
+	lockdep_assert_irqs_disabled();
 	if (ring && put_in_ring(set, ring, record, end, type, misc))
 		return;
 	if (ring)
@@ -93,6 +95,7 @@ bool record_write(const struct unit *unit, u64 *record, const u64 *end, u32 type
 	struct set *set = unit->set;
 	struct ring *ring = ring_here(set);
 
+	lockdep_assert_irqs_disabled();
 	if (likely(ring)) {
 		if ((likely(!local_read(&ring->lost)) || report_lost(unit, ring, event)) &&
 		    likely(put_in_ring(set, ring, record, end, type, misc)))
@@ -113,7 +116,6 @@ void record_finish(const struct unit *unit, u64 *record, u64 *end, u32 type, u16
 
 int records_init(void)
 {
-	BUILD_BUG_ON(sizeof(record_scratch->other) < sizeof(record_scratch->nmi));
 	record_scratch = alloc_percpu(struct scratch);
 	return record_scratch ? 0 : -ENOMEM;
 }
