@@ -35,8 +35,7 @@ void nmi_expect(struct pmu_cpu *pc)
 /* The context is loaded afresh at its next start, which takes the sample that is due. */
 void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context)
 {
-	if (pmu.global_ack)
-		native_wrmsrq(pmu.global_ack, context->plan->slots);
+	static_call_cond(family_acknowledge)(context->plan->slots);
 	nmi_expect(pc);
 	pc->excused |= context->plan->slots;
 	pmu_forget(context);

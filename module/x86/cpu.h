@@ -26,10 +26,6 @@ struct pmu_desc {
 	bool guarded;	  /* the lease is a perf event on each CPU: see perf/guard.c */
 	bool masks_lvt;	  /* each interrupt masks the next */
 	bool unannounced; /* CPUID doesn't say whether a hypervisor provides the counters */
-	bool by_select;
-	bool svm_enables_all;
-	bool scrubs;
-	u32 fixed_stride;
 	bool hybrid;
 	u8 pebs_format; /* as the CPU reports it */
 	bool pebs_usable;

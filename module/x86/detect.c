@@ -4,31 +4,13 @@
 #include <linux/sched/smt.h>
 #include <asm/cpufeature.h>
 
-#include "x86/hardware.h"
+#include "x86/detect.h"
+#include "x86/family/amd.h"
+#include "x86/family/intel.h"
+#include "x86/nmi.h"
+#include "x86/perf/switcher.h"
 
-const u32 extra_msrs[NR_EXTRA] = {
-	[EXTRA_OFFCORE_0] = MSR_OFFCORE_RSP_0,
-	[EXTRA_OFFCORE_1] = MSR_OFFCORE_RSP_1,
-	[EXTRA_LOAD_LATENCY] = MSR_PEBS_LD_LAT_THRESHOLD,
-	[EXTRA_FRONTEND] = 0x3f7,
-};
-
-static const struct pmu_family *family;
-
-/* Sandy Bridge's PEBS needs a microcode update, and only the shipping steppings got one. */
-static bool pebs_is_broken(const struct cpu_signature *signature)
-{
-	u32 microcode = boot_cpu_data.microcode;
-
-	if (signature->family != 6)
-		return false;
-	if (signature->model == 0x2a)
-		return signature->stepping != 7 || microcode < 0x28;
-	if (signature->model != 0x2d)
-		return false;
-	return !(signature->stepping == 6 && microcode >= 0x618) &&
-	       !(signature->stepping == 7 && microcode >= 0x70c);
-}
+static const struct pmu_vendor *vendor;
 
 static enum perfctr_reason detect_family(void)
 {
@@ -43,28 +25,24 @@ static enum perfctr_reason detect_family(void)
 	case X86_VENDOR_INTEL:
 		signature.vendor = VENDOR_INTEL;
 		signature.hybrid = boot_cpu_data.cpuid_level >= 7 && cpuid_edx(7) & BIT(15);
-		family = &intel_family;
+		vendor = &intel_vendor;
 		break;
 	case X86_VENDOR_AMD:
 		signature.vendor = VENDOR_AMD;
-		family = &amd_family;
+		vendor = &amd_vendor;
 		break;
 	case X86_VENDOR_HYGON:
 		signature.vendor = VENDOR_HYGON;
-		family = &amd_family;
+		vendor = &amd_vendor;
 		break;
 	}
 	pmu.hybrid = signature.hybrid;
 	pmu.type = cpu_type_find(&signature);
-	if (!family || pmu.type->undriven)
+	if (!vendor || pmu.type->undriven)
 		return PERFCTR_UNSUPPORTED_PMU;
 
 	pmu.max_period = BIT_ULL(PERFCTR_RDPMC_BITS - 1) - 1;
-	reason = family->detect();
-	pmu.scrubs = pmu.global_ctrl &&
-		     event_table_needs_scrub(pmu.type->tables[PERFCTR_CORE_MAIN]);
-	if (pebs_is_broken(&signature))
-		pmu.pebs_usable = false;
+	reason = vendor->detect();
 	if (!reason && !boot_cpu_has(X86_FEATURE_APIC))
 		reason = PERFCTR_UNSUPPORTED_PMU; /* no overflow interrupt, so no 64-bit totals */
 	if (reason)
@@ -77,13 +55,13 @@ void detect_this_cpu(struct pmu_cpu *pc)
 	struct core_desc *core;
 
 	if (!pmu.absent)
-		pc->core_type = cpu_type_core(pmu.type, family->core_id());
+		pc->core_type = cpu_type_core(pmu.type, vendor->core_id ? vendor->core_id() : 0);
 	pc->global_ctrl_msr = pmu.global_ctrl;
 	core = &pmu.core[pc->core_type];
 	if (!(pmu_core_types() & BIT(pc->core_type))) {
 		core->pmu.table = pmu.type->tables[pc->core_type];
 		if (!pmu.absent)
-			family->describe_core(core);
+			vendor->describe_core(core);
 		/* Pairs with pmu_core_types(). */
 		smp_store_release(&pmu_known_core_types, pmu_known_core_types | BIT(pc->core_type));
 	}
@@ -132,6 +110,10 @@ int pmu_init(void)
 	if (pmu.absent)
 		return 0;
 
+	static_call_update(family_load, pmu.family->load);
+	static_call_update(family_start, pmu.family->start);
+	static_call_update(family_stop, pmu.family->stop);
+	static_call_update(family_acknowledge, pmu.family->acknowledge);
 	err = switcher_init();
 	if (err)
 		return err;

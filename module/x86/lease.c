@@ -1,104 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The exclusive lease on the PMU: perf and we can't program it at once. */
+/* The lease on the PMU. perf and we can't program it at once, so our sets share one lease. */
 #include <linux/cpu.h>
-#include <linux/file.h>
-#include <linux/fs_struct.h>
-#include <linux/pid_namespace.h>
-#include <asm/nmi.h>
 
-#include "x86/hardware.h"
+#include "x86/claim.h"
+#include "x86/detect.h"
+#include "x86/family/takeover.h"
+#include "x86/perf/dirty.h"
+#include "x86/perf/guard.h"
+#include "x86/perf/reserve.h"
+#include "x86/perf/shield.h"
+#include "x86/perf/switcher.h"
 
 /*
- * The callers serialise `users`. The rest changes under cpus_read_lock(), in a hotplug callback,
- * or while tasks are frozen.
+ * The callers serialise `users`. The rest, and `lease`, change under cpus_read_lock(), in a hotplug
+ * callback, or while tasks are frozen.
  */
 static unsigned int users;
 static bool asleep, shut_down;
 static unsigned int serial;	   /* of the lease */
 static unsigned long tested_types; /* the core types whose second MSRs were tested */
-static u64 reserved;
 
 static DEFINE_PER_CPU(struct claim_result, claim_results);
 static DEFINE_PER_CPU(unsigned int, last_lease); /* the serial of the last that it took part in */
-
-#ifdef CONFIG_PERF_GUEST_MEDIATED_PMU
-/*
- * From init's root, since the caller may have mounted anything there. The kernel's helper for that
- * is for files that it loads, and IPE warns of any other.
- */
-static bool parameter_is_on(const char *path)
-{
-	struct task_struct *init;
-	struct path root = {};
-	struct file *file;
-	char value = 0;
-
-	rcu_read_lock();
-	init = READ_ONCE(init_pid_ns.child_reaper);
-	task_lock(init);
-	if (init->fs)
-		get_fs_root(init->fs, &root);
-	task_unlock(init);
-	rcu_read_unlock();
-	if (!root.mnt)
-		return false;
-	file = file_open_root(&root, path, O_RDONLY, 0);
-	path_put(&root);
-	if (IS_ERR(file))
-		return false;
-	kernel_read(file, &value, 1, &(loff_t){ 0 });
-	fput(file);
-	return value == 'Y';
-}
-#else
-static bool parameter_is_on(const char *path)
-{
-	return false;
-}
-#endif
-
-/* KVM's mediated PMU hands the registers to guests, whoever has reserved them. */
-static bool reserve_is_ignored_by_kvm(void)
-{
-	return parameter_is_on(boot_cpu_data.x86_vendor == X86_VENDOR_INTEL ?
-				       "/sys/module/kvm_intel/parameters/enable_mediated_pmu" :
-				       "/sys/module/kvm_amd/parameters/enable_mediated_pmu");
-}
-
-static void unreserve_pmu(void)
-{
-	unsigned int slot, cpu;
-
-	for_each_bit(slot, reserved)
-		release_evntsel_nmi(select_msr(slot));
-	reserved = 0;
-	if (pmu.guarded) {
-		for_each_online_cpu(cpu)
-			guard_destroy(cpu);
-	}
-}
-
-static bool try_to_reserve(void)
-{
-	unsigned int type, slot, cpu;
-	u64 slots = 0;
-
-	if (pmu.guarded) {
-		for_each_online_cpu(cpu) {
-			if (!guard_create(cpu))
-				return false;
-		}
-		return true;
-	}
-	for_each_bit(type, pmu_core_types())
-		slots |= pmu.core[type].pmu.slots & GENERAL_SLOTS;
-	for_each_bit(slot, slots) {
-		if (!reserve_evntsel_nmi(select_msr(slot)))
-			return false;
-		reserved |= BIT_ULL(slot);
-	}
-	return true;
-}
 
 static void claim_here(void *unused)
 {
@@ -185,9 +108,7 @@ static enum perfctr_reason take_lease(s32 *detail)
 		return reason;
 
 	cpus_read_lock();
-	if (!try_to_reserve()) {
-		unreserve_pmu();
-	} else {
+	if (reserve_pmu()) {
 		reason = claim_everywhere(detail);
 		if (reason)
 			give_lease_back();
@@ -223,8 +144,8 @@ void pmu_lease_put(void)
 }
 
 /*
- * The plans were made without this CPU's registers in view. If they turn out not to be free, it
- * stays out of the lease, and whatever runs on it is marked partial.
+ * For a CPU that comes up or wakes during the lease. If the counters that the plans use aren't free
+ * there, it stays out of the lease, and whatever runs on it is marked partial.
  */
 static void claim_again(void)
 {

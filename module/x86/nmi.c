@@ -5,12 +5,16 @@
  */
 #include <asm/apic.h>
 #include <asm/nmi.h>
-#include <asm/tsc.h>
 
-#include "x86/hardware.h"
+#include "output/overflow.h"
+#include "x86/family/family.h"
+#include "x86/nmi.h"
+#include "x86/pebs.h"
+#include "x86/registers.h"
 
 #define LATE_NMI_US 10 /* how long an interrupt may still take, on a CPU that is running */
 
+/* Starts the time after which the credit from nmi_expect() expires. */
 static __always_inline void start_waiting(struct pmu_cpu *pc)
 {
 	WRITE_ONCE(pc->nmi_since, rdtsc());
@@ -39,6 +43,7 @@ void nmi_unmask(void)
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
 }
 
+/* Takes the slot's sample and reloads its counter. Returns false if it hasn't overflowed. */
 static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, struct pt_regs *regs)
 {
 	const struct plan_counter *counter = pc->owner[slot].counter;
@@ -73,14 +78,12 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
  */
 static bool idle_counter_overflowed(struct pmu_cpu *pc, struct pt_regs *regs)
 {
-	if (!pc->ready || (regs->flags & X86_EFLAGS_IF && !pmu.svm_enables_all))
+	if (!pc->ready || (regs->flags & X86_EFLAGS_IF && !pmu.family->counters_restart))
 		return false;
 	for (unsigned int slot = 0; slot < NR_SLOTS; slot++) {
-		u32 index = slot < SLOT_FIXED ? slot : RDPMC_FIXED | (slot - SLOT_FIXED);
-
 		/* The owner may be freed, so it only tells that we have loaded the slot. */
 		if (pc->owner[slot].counter && !((pc->active | pc->excused) & BIT_ULL(slot)) &&
-		    pmu_read_counter(index) >= 0 && native_rdmsrq(counter_msr(slot))) {
+		    pmu_read_counter(rdpmc_index(slot)) >= 0 && native_rdmsrq(counter_msr(slot))) {
 			pc->excused |= BIT_ULL(slot);
 			return true;
 		}
@@ -95,24 +98,26 @@ static bool interrupt_masked_itself(const struct pmu_cpu *pc)
 	       apic->read(APIC_LVTPC) & APIC_LVT_MASKED;
 }
 
-/* From Haswell on, unmasking with a status bit still set interrupts again at once. */
+/* Returns whether an NMI that finds no overflow can be ours, and then clears our status bits. */
 static noinline bool accept_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
 {
 	if (!spend_credit(pc) && !interrupt_masked_itself(pc) && !idle_counter_overflowed(pc, regs))
 		return false;
 
-	/* An armed PEBS counter needs its bit, which is how an old record names it. */
-	if (pmu.global_ack && pc->ready)
-		native_wrmsrq(pmu.global_ack, pmu.core[pc->core_type].pmu.slots &
-						      ~(pc->foreign | pebs_slots_here()));
+	/*
+	 * From Haswell on, unmasking with a status bit still on interrupts again at once. But an
+	 * armed PEBS counter needs its bit, which is how a record of an old format names it.
+	 */
+	if (pc->ready)
+		static_call_cond(family_acknowledge)(pmu.core[pc->core_type].pmu.slots &
+						     ~(pc->foreign | pebs_slots_here()));
 	return true;
 }
 
 static __always_inline void acknowledge_overflows(struct pmu_cpu *pc, u64 status)
 {
 	pc->reloads++;
-	if (pmu.global_ack)
-		native_wrmsrq(pmu.global_ack, status);
+	static_call_cond(family_acknowledge)(status);
 }
 
 /*

@@ -7,12 +7,13 @@
  * module can reach is perf's debug-store header in the CPU entry area, idle during our lease. We
  * keep the header at its start, and the records behind it.
  */
-#include <linux/math64.h>
 #include <linux/ktime.h>
+#include <linux/math64.h>
 #include <asm/cpu_entry_area.h>
-#include <asm/tsc.h>
 
-#include "x86/hardware.h"
+#include "x86/pebs.h"
+#include "x86/pebs_record.h"
+#include "x86/registers.h"
 
 #define MSR_DATA_CFG 0x3f2
 #define DATA_CFG_MEMORY BIT_ULL(0)
@@ -33,46 +34,20 @@ struct store {
 
 static_assert(sizeof(struct store) == PAGE_SIZE);
 
-/* Format 1 ends before exact_ip, and format 2 before tsc. */
-struct fixed_record {
-	u64 flags, ip, registers[16];
-	u64 status, address, source, latency;
-	u64 exact_ip, tsx;
-	u64 tsc;
-};
-
-struct adaptive_record {
-	u64 format, ip, counters, tsc;
-	u64 address, source, latency, tsx;
-};
-
 /* Changed by its own CPU with interrupts off; `busy` then keeps the NMI handler away. */
 struct pebs_cpu {
+	u64 slots;
 	struct store *store; /* NULL until the first use in a lease */
-	u64 slots, enable;
-	u64 unbatched; /* slots whose records are wanted at once */
-	u64 kernel;    /* slots that count in kernel mode, and so while we drain */
+	u64 enable;	     /* the value of PEBS_ENABLE */
+	u64 unbatched;	     /* slots whose records are wanted at once */
+	u64 kernel;	     /* slots that count in kernel mode, and so while we deliver records */
 	bool busy, in_guest;
-	u64 period[SLOT_FIXED]; /* behind each reset value */
+	u64 period[SLOT_FIXED]; /* that each reset value stands for */
 	u64 found_ds_area, found_data_cfg;
 	struct store_header found_header;
 };
 
 static DEFINE_PER_CPU(struct pebs_cpu, pebs_cpus);
-
-static unsigned int pebs_record_size(void)
-{
-	switch (pmu.pebs_format) {
-	case 1:
-		return offsetof(struct fixed_record, exact_ip);
-	case 2:
-		return offsetof(struct fixed_record, tsc);
-	case 3:
-		return sizeof(struct fixed_record);
-	default:
-		return sizeof(struct adaptive_record);
-	}
-}
 
 static void borrow_store(struct pebs_cpu *pebs)
 {
@@ -103,6 +78,7 @@ void pebs_release(void)
 {
 	struct pebs_cpu *pebs = this_cpu_ptr(&pebs_cpus);
 
+	lockdep_assert_irqs_disabled();
 	if (!pebs->store)
 		return;
 	native_wrmsrq(MSR_IA32_DS_AREA, pebs->found_ds_area);
@@ -115,13 +91,14 @@ void pebs_release(void)
 
 static void keep_nmi_away(struct pebs_cpu *pebs, bool busy)
 {
+	lockdep_assert_irqs_disabled();
 	barrier(); /* with the NMI handler on this CPU */
 	WRITE_ONCE(pebs->busy, busy);
 	barrier();
 }
 
 /*
- * The select and the value of a counter with PEBS may only change while the global control holds
+ * The select and the value of a counter with PEBS may only change while the global control stops
  * it. This goes by the register, since an NMI can come between a write of it and one of `active`.
  * Returns those of the slots that were running.
  */
@@ -163,45 +140,10 @@ static void write_reset_value(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigne
 	pebs->store->header.reset[slot] = -period & counter->width_mask;
 }
 
-struct batch {
-	u64 now, now_tsc;
-	u32 tsc_to_ns; /* times 2^24 */
-};
-
-/* Returns the counters that the record is for. */
-static u64 parse_record(const void *at, const struct batch *batch, struct pmu_sample *sample)
-{
-	const struct adaptive_record *adaptive = at;
-	const struct fixed_record *fixed = at;
-	u64 tsc = batch->now_tsc, counters;
-
-	if (pmu.pebs_format >= 4) {
-		counters = adaptive->counters;
-		tsc = adaptive->tsc;
-		sample->ip = adaptive->ip;
-		sample->address = adaptive->address;
-		sample->data_source = adaptive->source;
-		sample->latency = adaptive->latency;
-	} else {
-		counters = fixed->status;
-		if (pmu.pebs_format == 3)
-			tsc = fixed->tsc;
-		sample->ip = pmu.pebs_format == 1 ? fixed->ip : fixed->exact_ip;
-		sample->address = fixed->address;
-		sample->data_source = fixed->source;
-		sample->latency = fixed->latency;
-	}
-	sample->exact_ip = pmu.pebs_format > 1;
-	sample->time = batch->now;
-	if ((s64)(batch->now_tsc - tsc) > 0)
-		sample->time -= mul_u64_u32_shr(batch->now_tsc - tsc, batch->tsc_to_ns, 24);
-	return counters;
-}
-
-/* PEBS has begun the next period at this record, not where the last one was due. */
+/* The CPU has begun the next period at this record, not where the last one was due. */
 static __always_inline void follow_pebs(struct pmu_count *count, u64 total)
 {
-	bool throttles = count->base - total == pmu_max_precise_period();
+	bool throttles = count->base - total == pmu.max_period;
 
 	/* A record from before the end of a throttle has reloaded the throttle's endless period. */
 	count->next = throttles ? total + count->period : count->base;
@@ -229,7 +171,7 @@ static void deliver_record(struct pmu_cpu *pc, struct pebs_cpu *pebs, unsigned i
 		follow_pebs(count, total);
 }
 
-/* Those that are past zero, and so waiting to write a record. */
+/* The slots whose counters are past zero, and so wait to write a record. */
 static u64 armed_slots(u64 slots)
 {
 	unsigned int slot;
@@ -273,7 +215,7 @@ static noinline u64 guess_counters(const struct pebs_cpu *pebs, u64 named, u64 n
 	return named & ~(next < end ? following->status : armed_slots(named)) ?: named & -named;
 }
 
-/* The slots that count in kernel mode are paused. */
+/* Empties the buffer. The caller has paused the slots that count in kernel mode. */
 static void deliver_records(struct pmu_cpu *pc, struct pebs_cpu *pebs, struct pt_regs *regs)
 {
 	struct store_header *header = &pebs->store->header;
@@ -320,7 +262,7 @@ static bool has_interrupted(const struct pebs_cpu *pebs)
 	return READ_ONCE(pebs->store->header.index) >= pebs->store->header.threshold;
 }
 
-/* Returns the status bit to acknowledge. The CPU clears a counter's own when it writes a record. */
+/* The CPU clears a counter's own status bit when it writes a record. */
 u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 {
 	struct pebs_cpu *pebs = this_cpu_ptr(&pebs_cpus);
@@ -338,7 +280,7 @@ u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 	return STATUS_BUFFER;
 }
 
-/* While busy. The records may have raised an interrupt that now finds nothing. */
+/* The NMI handler is kept away. The records may have raised an interrupt that now finds nothing. */
 static void deliver_outside_nmi(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 {
 	u64 paused;
@@ -365,7 +307,7 @@ void pmu_deliver_pebs(struct pmu_cpu *pc)
 	keep_nmi_away(pebs, false);
 }
 
-/* While busy. */
+/* Chooses how many records gather before an interrupt. The NMI handler is kept away. */
 static void write_threshold(struct pebs_cpu *pebs)
 {
 	struct store_header *header = &pebs->store->header;
@@ -416,7 +358,7 @@ void pebs_stop(struct pmu_cpu *pc, struct pmu_context *context)
 	pebs->kernel &= ~plan->pebs_slots;
 	pebs->enable &= ~plan->pebs_enable;
 
-	/* Before the drain: until this write, a stopped counter may have a record in flight. */
+	/* Before the delivery: until this write, a stopped counter may have a record in flight. */
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, pebs->enable);
 	deliver_outside_nmi(pc, pebs);
 	pebs->slots &= ~plan->pebs_slots;
@@ -439,7 +381,7 @@ void pmu_enter_guest(void)
 	native_wrmsrq(MSR_IA32_PEBS_ENABLE, 0);
 	deliver_outside_nmi(pc, pebs);
 
-	/* The selects hold them from here on, since any other set may rewrite the global control. */
+	/* The selects keep them stopped, since any other set may rewrite the global control. */
 	enable_slots(pc, pebs->slots, false);
 	resume_slots(paused);
 	keep_nmi_away(pebs, false);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a list of events to every register value that counting them takes. */
+/* From a list of events to plans: which events run together in a round, and on which counters. */
 #include <linux/slab.h>
 
-#include "x86/hardware.h"
-
-#define COMPANION 0xff			    /* in place of an event's index */
-#define MAX_PLACED (PERFCTR_MAX_EVENTS + 1) /* with the auxiliary event */
+#include "x86/family/family.h"
+#include "x86/usage.h"
 
 /* Four general counters and three fixed ones. */
 #define LEAST_HYBRID_SLOTS (0xfULL | 0x7ULL << SLOT_FIXED)
@@ -23,10 +21,7 @@ struct planner {
 
 	/* The result of the last place_events(). */
 	struct hw_usage usage;
-	unsigned int nr_placed;
-	u8 event[MAX_PLACED];
-	struct hw_event hw[MAX_PLACED];
-	struct hw_place places[MAX_PLACED];
+	struct placed_events placed;
 
 	struct hw_event resolved[]; /* [event * PERFCTR_MAX_CORE_TYPES + core type] */
 };
@@ -81,9 +76,10 @@ static enum perfctr_reason assign_counters(struct planner *p, unsigned int type,
 
 	core.slots &= p->common_slots;
 	if (core.slots != p->core[type].slots &&
-	    !events_assign(&core, p->hw, p->nr_placed, &p->usage, p->places, failed))
+	    !events_assign(&core, p->placed.hw, p->placed.nr, &p->usage, p->placed.places, failed))
 		return PERFCTR_OK;
-	return events_assign(&p->core[type], p->hw, p->nr_placed, &p->usage, p->places, failed);
+	return events_assign(&p->core[type], p->placed.hw, p->placed.nr, &p->usage,
+			     p->placed.places, failed);
 }
 
 static bool place_events(struct planner *p, u64 events, unsigned int type)
@@ -93,23 +89,26 @@ static bool place_events(struct planner *p, u64 events, unsigned int type)
 	int needs_aux = -1;
 
 	for_each_bit(index, events & p->counted[type]) {
-		p->event[n] = index;
-		p->hw[n] = p->resolved[index * PERFCTR_MAX_CORE_TYPES + type];
-		if (p->hw[n++].flags & HW_NEEDS_AUX)
+		p->placed.event[n] = index;
+		p->placed.hw[n] = p->resolved[index * PERFCTR_MAX_CORE_TYPES + type];
+		if (p->placed.hw[n++].flags & HW_NEEDS_AUX)
 			needs_aux = index;
 	}
 	if (needs_aux >= 0) {
-		p->event[n] = COMPANION;
-		events_auxiliary(&p->core[type], &p->hw[n++]);
+		p->placed.event[n] = COMPANION;
+		events_auxiliary(&p->core[type], &p->placed.hw[n++]);
 	}
-	p->nr_placed = n;
+	p->placed.nr = n;
+	p->placed.core = &pmu.core[type];
 	p->usage = p->taken[type];
 	if (!n)
 		return true;
 	reason = assign_counters(p, type, &failed);
 	if (reason)
 		return reject(p, reason,
-			      p->event[failed] == COMPANION ? needs_aux : p->event[failed], 0);
+			      p->placed.event[failed] == COMPANION ? needs_aux :
+								     p->placed.event[failed],
+			      0);
 	return true;
 }
 
@@ -152,26 +151,7 @@ static u64 add_groups(struct planner *p, u64 round, u64 candidates)
 	return round;
 }
 
-static unsigned int usage_shared_regs(const struct core_pmu *core, bool smt)
-{
-	return event_table_core_shared_regs(core->table) |
-	       (smt ? event_table_shared_regs(core->table) : 0);
-}
-
-static void usage_add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
-{
-	unsigned int reg;
-
-	to->extra_blocked |= from->extra_blocked & regs;
-	for_each_bit(reg, from->extra_used & regs) {
-		if (to->extra_used & BIT(reg) && to->extra[reg] != from->extra[reg])
-			to->extra_blocked |= BIT(reg);
-		to->extra_used |= BIT(reg);
-		to->extra[reg] = from->extra[reg];
-	}
-}
-
-/* Siblings take their turns apart, so an MSR that they share keeps its value in every round. */
+/* Neighbours change rounds at different times, so an MSR that they share keeps one value in all. */
 static void pin_shared_regs(struct planner *p, u64 round)
 {
 	unsigned int type;
@@ -183,7 +163,7 @@ static void pin_shared_regs(struct planner *p, u64 round)
 	}
 }
 
-/* Each round takes what still waits, then whatever else fits: an event in every round is exact. */
+/* A round takes events that have none, then any others that fit: one in all rounds is exact. */
 static bool make_rounds(struct planner *p)
 {
 	u64 all = p->request->hardware, waiting = all;
@@ -207,100 +187,7 @@ static bool make_rounds(struct planner *p)
 	return true;
 }
 
-static struct plan_counter *add_counter(struct plan *plan, const struct core_desc *core,
-					unsigned int slot, u64 select)
-{
-	struct plan_counter *counter = &plan->counter[plan->nr_all++];
-	bool fixed = slot >= SLOT_FIXED;
-
-	counter->slot = slot;
-	counter->rdpmc = fixed ? RDPMC_FIXED | (slot - SLOT_FIXED) : slot;
-	counter->counter_msr = counter_msr(slot);
-	counter->width_mask = GENMASK_ULL((fixed ? core->fixed_width : core->general_width) - 1, 0);
-	plan->slots |= BIT_ULL(slot);
-	if (select & SELECT_KERNEL)
-		plan->kernel_slots |= BIT_ULL(slot);
-	if (fixed) {
-		plan->registers.fixed_mask |= FIXED_FIELD(slot, 0xf);
-		plan->registers.fixed_ctrl |=
-			FIXED_FIELD(slot, (select & SELECT_USER ? FIXED_USER : 0) |
-						  (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
-						  FIXED_INTERRUPT);
-	} else {
-		counter->select_msr = select_msr(slot);
-		counter->select = select | SELECT_ENABLE;
-	}
-	return counter;
-}
-
-/* A batch has no registers, no values of the moment and, before format 3, no time. */
-static bool can_batch(const struct plan_request *request, const struct perfctr_event *event)
-{
-	u64 needs_interrupt = PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_READ |
-			      (pmu.pebs_format < 3 ? PERFCTR_SAMPLE_TIME : 0);
-
-	return !(request->sample_type & needs_interrupt) &&
-	       !(event->flags & (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL));
-}
-
-static void add_event(struct planner *p, struct plan *plan, unsigned int type, unsigned int i)
-{
-	const struct perfctr_event *event = &p->request->events[p->event[i]];
-	const struct hw_place *place = &p->places[i];
-	const struct hw_event *hw = &p->hw[i];
-	struct plan_counter *counter;
-	u64 select = place->select | (event->flags & PERFCTR_EVENT_USER ? SELECT_USER : 0) |
-		     (event->flags & PERFCTR_EVENT_KERNEL ? SELECT_KERNEL : 0);
-
-	if (hw->flags & HW_PEBS) {
-		select |= pmu.pebs_format >= 4 ? SELECT_ADAPTIVE : 0;
-		plan->pebs_slots |= BIT_ULL(place->slot);
-		plan->pebs_enable |= BIT_ULL(place->slot) |
-				     (hw->flags & HW_ENABLE_LATENCY ? BIT_ULL(32 + place->slot) :
-								      0) |
-				     (hw->flags & HW_ENABLE_STORE ? BIT_ULL(63) : 0);
-		plan->pebs_batch &= can_batch(p->request, event);
-	} else {
-		select |= SELECT_INTERRUPT;
-	}
-	if (place->extra_reg >= 0) {
-		plan->registers.extra_used |= BIT(place->extra_reg);
-		plan->registers.extra[place->extra_reg] = hw->extra;
-	}
-	counter = add_counter(plan, &pmu.core[type], place->slot, select);
-	counter->event = p->event[i];
-	counter->flags = hw->flags;
-	counter->least_distance = hw->least_distance;
-	plan->events |= BIT_ULL(p->event[i]);
-}
-
-/* Fills in the plan for the last place_events(). */
-static void make_plan(struct planner *p, struct plan *plan, unsigned int type)
-{
-	u64 modes = 0;
-	unsigned int i;
-
-	plan->pebs_batch = true;
-	for (i = 0; i < p->nr_placed && p->event[i] != COMPANION; i++) {
-		add_event(p, plan, type, i);
-		if (p->hw[i].flags & HW_NEEDS_AUX)
-			modes |= plan->counter[i].select & (SELECT_USER | SELECT_KERNEL);
-	}
-	plan->nr = plan->nr_all;
-	for (i = 0; i < p->nr_placed; i++) {
-		const struct hw_place *place = &p->places[i];
-
-		if (p->event[i] == COMPANION)
-			add_counter(plan, &pmu.core[type], place->slot, place->select | modes);
-		else if (p->hw[i].flags & HW_PAIR)
-			add_counter(plan, &pmu.core[type], place->slot + 1, SELECT_MERGE);
-	}
-
-	/* A simple plan's values stay in its stopped counters, which these CPUs don't leave alone. */
-	plan->simple = !pmu.svm_enables_all && !pmu.scrubs && !pmu.by_select && !plan->pebs_slots;
-	plan->on_any_core = !(plan->slots & ~p->common_slots);
-}
-
+/* Adds what the plan of the last place_events() uses and demands to the set's plans. */
 static void note_plan(struct planner *p, struct plans *plans, const struct plan *plan,
 		      unsigned int type)
 {
@@ -310,12 +197,12 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 	usage_add_extras(&plans->usage[type], &own, own.extra_used);
 	plans->usage[type].slots |= plan->slots;
 	for (unsigned int i = 0; i < plan->nr; i++) {
-		u32 *least = &plans->min_period[p->event[i]];
+		u32 *least = &plans->min_period[p->placed.event[i]];
 
-		*least = max3(*least, p->hw[i].min_period, (u32)PERFCTR_MIN_PERIOD);
-		if (p->hw[i].flags & HW_PEBS)
-			plans->precise |= BIT_ULL(p->event[i]);
-		if (p->hw[i].flags & HW_CORRUPTS_SIBLING)
+		*least = max3(*least, p->placed.hw[i].min_period, (u32)PERFCTR_MIN_PERIOD);
+		if (p->placed.hw[i].flags & HW_PEBS)
+			plans->precise |= BIT_ULL(p->placed.event[i]);
+		if (p->placed.hw[i].flags & HW_CORRUPTS_SIBLING)
 			plans->needs_whole_core = true;
 	}
 	if (!p->request->smt &&
@@ -372,9 +259,10 @@ static int make_plans(struct planner *p, struct plans *plans)
 		for_each_bit(type, p->core_types) {
 			if (!place_events(p, p->rounds[round], type))
 				return -EINVAL;
-			if (!p->nr_placed)
+			if (!p->placed.nr)
 				continue;
-			make_plan(p, plan, type);
+			pmu.family->encode(plan, &p->placed);
+			plan->on_any_core = !(plan->slots & ~p->common_slots);
 			plans->plan[round * PERFCTR_MAX_CORE_TYPES + type] = plan;
 			note_plan(p, plans, plan, type);
 			plan = (void *)plan + plan_size(type, nr_events);
@@ -395,6 +283,7 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 	if (!p)
 		return -ENOMEM;
 	p->request = request;
+	p->placed.request = request;
 	p->refusal = refusal;
 	p->core_types = pmu_core_types();
 
@@ -415,24 +304,4 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 void pmu_free_plans(struct plans *plans)
 {
 	kvfree(plans);
-}
-
-bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu)
-{
-	struct hw_usage *taken = request->taken;
-	bool added = shares_cpu;
-	unsigned int type;
-
-	for_each_bit(type, pmu_core_types()) {
-		const struct hw_usage *usage = &plans->usage[type];
-		unsigned int regs = shares_cpu ?
-					    ~0U :
-					    usage_shared_regs(&pmu.core[type].pmu, request->smt);
-
-		if (shares_cpu)
-			taken[type].slots |= usage->slots;
-		usage_add_extras(&taken[type], usage, regs);
-		added |= usage->extra_used & regs;
-	}
-	return added;
 }

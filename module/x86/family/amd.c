@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* AMD's and Hygon's core counters: the four legacy ones, the extended six, and PerfMonV2. */
+/* Detecting AMD's and Hygon's core counters: the legacy four, the extended six, and PerfMonV2. */
 #include <asm/cpufeature.h>
 
-#include "x86/hardware.h"
+#include "x86/family/amd.h"
+#include "x86/family/global.h"
+#include "x86/family/selects.h"
 
 #define LEAF_AMD_PERFMON 0x80000022
 #define MSR_GLOBAL_CTRL 0xc0000301
@@ -30,16 +32,16 @@ static enum perfctr_reason amd_detect(void)
 	if (has_perfmon_v2()) {
 		pmu.global_ctrl = MSR_GLOBAL_CTRL;
 		pmu.global_ack = MSR_GLOBAL_STATUS_CLEAR;
-		pmu.svm_enables_all = true;
+		pmu.family = &svm_family;
 	} else {
-		pmu.by_select = true;
+		pmu.family = &selects_family;
 	}
 
 	/*
 	 * Only PerfMonV2 is known to leave LVTPC unmasked, since Linux rewrites it on all the others.
 	 * A hypervisor's APIC may mask it whatever the vendor.
 	 */
-	pmu.masks_lvt = pmu.by_select || boot_cpu_has(X86_FEATURE_HYPERVISOR);
+	pmu.masks_lvt = !has_perfmon_v2() || boot_cpu_has(X86_FEATURE_HYPERVISOR);
 	return PERFCTR_OK;
 }
 
@@ -54,13 +56,7 @@ static void amd_describe_core(struct core_desc *core)
 	core->general_width = 48;
 }
 
-static u32 amd_core_id(void)
-{
-	return 0;
-}
-
-const struct pmu_family amd_family = {
+const struct pmu_vendor amd_vendor = {
 	.detect = amd_detect,
 	.describe_core = amd_describe_core,
-	.core_id = amd_core_id,
 };

@@ -3,7 +3,9 @@
  * Errata AAK100, AAP53 and BD53. On Nehalem and Westmere a general counter that is given a new
  * event may count cycles, or nothing, unless the counters have just run three particular events.
  */
-#include "x86/hardware.h"
+#include "output/overflow.h"
+#include "x86/family/scrub.h"
+#include "x86/registers.h"
 
 #define SCRUB_SELECT (SELECT_USER | SELECT_KERNEL | SELECT_ENABLE)
 
@@ -13,6 +15,7 @@ void scrub_counters(u64 slots, u64 others)
 	static const u8 events[] = { 0xb5, 0xd2, 0xb1, 0xb1 };
 	unsigned int slot, n = 0;
 
+	lockdep_assert_irqs_disabled();
 	wrmsrq_safe(pmu.global_ctrl, others);
 	for_each_bit(slot, slots) {
 		wrmsrq_safe(select_msr(slot), SCRUB_SELECT | events[n++ % ARRAY_SIZE(events)]);

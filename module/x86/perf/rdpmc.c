@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turning user-mode RDPMC on and off for an address space. The kernel sets CR4.PCE from a count in
- * the mm, which we share with perf, but only when it switches to that mm.
+ * Turning user-mode RDPMC on and off for an address space. The kernel derives CR4.PCE from a count
+ * in the mm, which we share with perf, but only when it switches to that mm.
  */
 #include <linux/uaccess.h>
 #include <asm/trapnr.h>
 
-#include "x86/hardware.h"
+#include "x86/perf/switcher.h"
+#include "x86/pmu.h"
 
 #define SPREAD_TIMEOUT (HZ / 10)
 #define RDPMC_OPCODE 0x330f

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Intel's architectural performance monitoring, version 1 and later. */
+/* Detecting Intel's architectural performance monitoring, version 1 and later. */
 #include <asm/cpufeature.h>
 
-#include "x86/hardware.h"
+#include "x86/family/global.h"
+#include "x86/family/intel.h"
+#include "x86/family/selects.h"
+#include "x86/registers.h"
 
 #define LEAF_PERFMON 0x0a
 #define LEAF_HYBRID 0x1a
@@ -28,6 +31,20 @@ static u8 perfmon_version(void)
 	return boot_cpu_data.cpuid_level >= LEAF_PERFMON ? cpuid_eax(LEAF_PERFMON) & 0xff : 0;
 }
 
+/* Sandy Bridge's PEBS needs a microcode update, and only the shipping steppings got one. */
+static bool pebs_is_broken(void)
+{
+	u32 microcode = boot_cpu_data.microcode, stepping = boot_cpu_data.x86_stepping;
+
+	if (boot_cpu_data.x86 != 6)
+		return false;
+	if (boot_cpu_data.x86_model == 0x2a)
+		return stepping != 7 || microcode < 0x28;
+	if (boot_cpu_data.x86_model != 0x2d)
+		return false;
+	return !(stepping == 6 && microcode >= 0x618) && !(stepping == 7 && microcode >= 0x70c);
+}
+
 static void detect_pebs(u64 capabilities)
 {
 	u64 misc;
@@ -42,8 +59,19 @@ static void detect_pebs(u64 capabilities)
 		pmu.pebs_usable = pmu.pebs_format >= 1;
 
 	/* Under the guard, perf's NMI handler stays live and the debug store stays perf's. */
-	if (pmu.by_select)
+	if (pmu.guarded || !pmu.global_ctrl || pebs_is_broken())
 		pmu.pebs_usable = false;
+}
+
+static const struct pmu_family *choose_family(void)
+{
+	if (pmu.guarded)
+		return &guarded_family;
+	if (!pmu.global_ctrl)
+		return &selects_family;
+	if (event_table_needs_scrub(pmu.type->tables[PERFCTR_CORE_MAIN]))
+		return &scrubbed_family;
+	return &global_family;
 }
 
 static enum perfctr_reason intel_detect(void)
@@ -72,14 +100,13 @@ static enum perfctr_reason intel_detect(void)
 		pmu.fixed_base = MSR_CORE_PERF_FIXED_CTR0;
 		pmu.stride = 1;
 	}
-	pmu.fixed_stride = pmu.stride;
 	if (pmu.counter_base == MSR_IA32_PERFCTR0)
 		pmu.max_period = S32_MAX; /* a write takes 32 bits and extends their sign */
 	if (version >= 2) {
 		pmu.global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
 		pmu.global_ack = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
 	}
-	pmu.by_select = version < 2 || pmu.guarded;
+	pmu.family = choose_family();
 	pmu.masks_lvt = true;
 	detect_pebs(capabilities);
 	return PERFCTR_OK;
@@ -137,7 +164,8 @@ static void intel_describe_core(struct core_desc *desc)
 	if (core->version >= 2)
 		fixed = low_bits(edx & 0x1f) | (core->version >= 5 ? ecx : 0);
 	core->slots = low_bits(eax >> 8 & 0xff) | fixed << SLOT_FIXED;
-	/* Alder and Raptor Lake have no extended leaf, so their P-cores own up to too few. */
+
+	/* Alder and Raptor Lake have no extended leaf, and their P-cores report too few. */
 	if (pmu.hybrid && intel_core_id() == GOLDEN_COVE_ID && core->slots == SLOTS(6, 3))
 		core->slots = SLOTS(8, 4);
 	if (!pmu.guarded)
@@ -153,7 +181,7 @@ static void intel_describe_core(struct core_desc *desc)
 		core->pebs_format = pmu.pebs_format;
 }
 
-const struct pmu_family intel_family = {
+const struct pmu_vendor intel_vendor = {
 	.detect = intel_detect,
 	.describe_core = intel_describe_core,
 	.core_id = intel_core_id,

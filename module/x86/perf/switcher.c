@@ -8,7 +8,8 @@
 #include <linux/smpboot.h>
 #include <linux/wait.h>
 
-#include "x86/hardware.h"
+#include "x86/perf/dirty.h"
+#include "x86/perf/switcher.h"
 
 struct switcher {
 	atomic_t requested;

@@ -7,7 +7,8 @@
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
 
-#include "x86/hardware.h"
+#include "x86/perf/guard.h"
+#include "x86/registers.h"
 
 struct guard {
 	struct perf_event *event;

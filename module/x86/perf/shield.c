@@ -6,7 +6,9 @@
  */
 #include <linux/kprobes.h>
 
-#include "x86/hardware.h"
+#include "x86/perf/dirty.h"
+#include "x86/perf/shield.h"
+#include "x86/pmu.h"
 
 static bool raised; /* changes with the lease */
 
@@ -40,7 +42,6 @@ static int restart_contexts(struct kretprobe_instance *call, struct pt_regs *reg
 
 static struct kretprobe clearing;
 
-/* Not under cpus_read_lock(). False if dirty counters remain a danger. */
 bool shield_raise(void)
 {
 	unsigned int cpu;

@@ -7,7 +7,8 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 
-#include "x86/hardware.h"
+#include "x86/perf/dirty.h"
+#include "x86/pmu.h"
 
 DEFINE_PER_CPU(bool, dirty_may_exist);
 

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERFCTR_X86_FAMILY_SELECTS_H
+#define PERFCTR_X86_FAMILY_SELECTS_H
+
+#include "x86/family/family.h"
+
+/* AMD before PerfMonV2, and Intel's perfmon v1: there is no global control. */
+extern const struct pmu_family selects_family;
+
+/* Intel's perfmon v6 and later, where perf goes on writing the global control beside us. */
+extern const struct pmu_family guarded_family;
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adding up the hardware that sets use, so that a new set can be placed around it. */
+#include "x86/cpu.h"
+#include "x86/usage.h"
+
+unsigned int usage_shared_regs(const struct core_pmu *core, bool smt)
+{
+	return event_table_core_shared_regs(core->table) |
+	       (smt ? event_table_shared_regs(core->table) : 0);
+}
+
+void usage_add_extras(struct hw_usage *to, const struct hw_usage *from, unsigned int regs)
+{
+	unsigned int reg;
+
+	to->extra_blocked |= from->extra_blocked & regs;
+	for_each_bit(reg, from->extra_used & regs) {
+		if (to->extra_used & BIT(reg) && to->extra[reg] != from->extra[reg])
+			to->extra_blocked |= BIT(reg);
+		to->extra_used |= BIT(reg);
+		to->extra[reg] = from->extra[reg];
+	}
+}
+
+bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu)
+{
+	struct hw_usage *taken = request->taken;
+	bool added = shares_cpu;
+	unsigned int type;
+
+	for_each_bit(type, pmu_core_types()) {
+		const struct hw_usage *usage = &plans->usage[type];
+		unsigned int regs = shares_cpu ?
+					    ~0U :
+					    usage_shared_regs(&pmu.core[type].pmu, request->smt);
+
+		if (shares_cpu)
+			taken[type].slots |= usage->slots;
+		usage_add_extras(&taken[type], usage, regs);
+		added |= usage->extra_used & regs;
+	}
+	return added;
+}
