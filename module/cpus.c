@@ -8,7 +8,6 @@
 #include "cpus.h"
 #include "state.h"
 #include "thread.h"
-#include "timer.h"
 
 #define MAX_MASK_BYTES 8192
 
@@ -290,7 +289,6 @@ int hotplug_init(void)
 
 		cpu->pmu = per_cpu_ptr(&pmu_cpus, id);
 		INIT_LIST_HEAD(&cpu->units);
-		timer_init_cpu(cpu);
 	}
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perfctr:online", cpu_came_online,
 				  cpu_goes_offline);

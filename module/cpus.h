@@ -2,8 +2,6 @@
 #ifndef PERFCTR_CPUS_H
 #define PERFCTR_CPUS_H
 
-#include "unit.h"
-
 /* Fills in set->cpus from the caller's mask. */
 int cpus_parse(struct set *set, const struct perfctr_config *config,
 	       struct perfctr_refusal *refusal);

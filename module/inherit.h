@@ -4,8 +4,6 @@
 
 #include <linux/binfmts.h>
 
-#include "unit.h"
-
 /* Tracepoint probes, on for as long as the module is loaded. */
 void inherit_on_fork(void *data, NEWTASK_PROBE_ARGS(child, clone_flags));
 void inherit_on_exec(void *data, struct task_struct *task, pid_t old_pid,

@@ -5,7 +5,6 @@
 #include "device.h"
 #include "hooks.h"
 #include "thread.h"
-#include "timer.h"
 
 #define MAX_PARAMETER 1000000
 

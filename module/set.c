@@ -11,7 +11,6 @@
 #include "request.h"
 #include "ring.h"
 #include "thread.h"
-#include "timer.h"
 
 u32 new_epoch(void)
 {
@@ -49,72 +48,6 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	init_irq_work(&set->wake, wake_pollers);
 	signal_init(set);
 	return set;
-}
-
-/* Under set.lock. */
-void members_add(struct set *set, struct unit *unit)
-{
-	unit->epoch = READ_ONCE(set->epoch);
-	list_add(&unit->in_set, &set->units);
-	set->nr_units++;
-	if (unit->task)
-		WRITE_ONCE(set->nr_attached, set->nr_attached + 1);
-}
-
-/* Under set.lock, outside a walk. */
-static void retire_unit(struct set *set, struct unit *unit)
-{
-	unit_get_totals(NULL, unit, set->retiring);
-	totals_add(set->exited, set->retiring, set->nr_events);
-	list_del(&unit->in_set);
-	set->nr_units--;
-	unit_free(unit);
-}
-
-/* After thread_leave(). Once this returns, the unit and the set may be gone. */
-void members_note_exit(struct unit *unit)
-{
-	struct set *set = unit->set;
-
-	raw_spin_lock(&set->lock);
-	smp_store_release(&unit->thread, NULL); /* pairs with thread_call() */
-	if (!unit->listed && set->walking)
-		list_add(&unit->in_owner, &set->to_retire);
-	else if (!unit->listed)
-		retire_unit(set, unit);
-	WRITE_ONCE(set->nr_attached, set->nr_attached - 1);
-	if (!set->nr_attached && !set->closing)
-		irq_work_queue(&set->wake);
-	raw_spin_unlock(&set->lock);
-}
-
-/*
- * A walk covers the units that were there at its start and needs no lock on the way: newcomers
- * go before its first one, and none leaves. Called with set.lock held, which it drops.
- */
-static struct unit *members_begin_walk(struct set *set) __releases(&set->lock)
-{
-	struct unit *first = list_first_entry(&set->units, struct unit, in_set);
-
-	set->walking = true;
-	raw_spin_unlock_irq(&set->lock);
-	return first;
-}
-
-static void members_end_walk(struct set *set)
-{
-	raw_spin_lock_irq(&set->lock);
-	set->walking = false;
-	while (!list_empty(&set->to_retire)) {
-		struct unit *unit = list_first_entry(&set->to_retire, struct unit, in_owner);
-
-		list_del(&unit->in_owner);
-		retire_unit(set, unit);
-		raw_spin_unlock_irq(&set->lock);
-		cond_resched();
-		raw_spin_lock_irq(&set->lock);
-	}
-	raw_spin_unlock_irq(&set->lock);
 }
 
 /* Called with set.lock held, which it drops: what was changed under it holds for newcomers. */

@@ -54,8 +54,6 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events);
 void set_detach(struct set *set);
 void set_destroy(struct set *set);
 int set_counts_caller(struct set *set);
-void members_add(struct set *set, struct unit *unit);
-void members_note_exit(struct unit *unit);
 void set_start(struct set *set, bool start);
 void set_reset(struct set *set);
 int set_change_period(struct set *set, unsigned int event, u64 period);

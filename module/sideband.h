@@ -2,8 +2,6 @@
 #ifndef PERFCTR_SIDEBAND_H
 #define PERFCTR_SIDEBAND_H
 
-#include "unit.h"
-
 /* A probe, on while a set needs it. */
 void probe_rename(void *data, struct task_struct *task, const char *name);
 

@@ -11,7 +11,6 @@
 
 #include "software.h"
 #include "thread.h"
-#include "timer.h"
 
 static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
 {

@@ -2,8 +2,6 @@
 #ifndef PERFCTR_SOFTWARE_H
 #define PERFCTR_SOFTWARE_H
 
-#include "unit.h"
-
 /* Tracepoint probes, on while a set needs them. */
 void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, unsigned long error);
 void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,

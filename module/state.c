@@ -28,15 +28,6 @@ void state_offer_rdpmc(struct handle *handle)
 	local_irq_enable();
 }
 
-void units_hide_stopped(struct local_cpu *cpu)
-{
-	struct unit *unit;
-
-	pmu_wipe_stopped(cpu->pmu);
-	for_each_unit_here(unit, cpu)
-		page_check(cpu, unit);
-}
-
 /* The mapping may be the first after an exec, so an earlier grant proves nothing. */
 static void connect_unit(struct local_cpu *cpu, struct unit *unit, void *state)
 {

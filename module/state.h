@@ -2,13 +2,8 @@
 #ifndef PERFCTR_STATE_H
 #define PERFCTR_STATE_H
 
-#include "unit.h"
-
 /* Under handle.lock, at a read by ioctl: gives the set's own thread the fast path. May sleep. */
 void state_offer_rdpmc(struct handle *handle);
-
-/* Wipes the CPU's stopped counters, and has the current thread's pages stop showing them. */
-void units_hide_stopped(struct local_cpu *cpu);
 
 /* These two under map_lock. */
 void state_connect(struct handle *handle);

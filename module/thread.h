@@ -4,8 +4,6 @@
 
 #include <linux/preempt.h>
 
-#include "unit.h"
-
 struct thread *thread_alloc(gfp_t gfp);
 
 /*

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A unit's life on and off a CPU, and its values. */
+#include <linux/ktime.h>
 #include <linux/slab.h>
-#include <asm/tsc.h>
 
-#include "software.h"
-#include "state.h"
-#include "timer.h"
+#include "core/software.h"
+#include "count/alarm.h"
+#include "count/unit.h"
 
 struct unit *unit_alloc(struct set *set, gfp_t gfp)
 {
@@ -24,7 +23,7 @@ struct unit *unit_alloc(struct set *set, gfp_t gfp)
 	return unit;
 }
 
-/* Once the set has its plans. A child goes on from the period that its parent has found for a frequency. */
+/* For a frequency, a child goes on from the period that its parent has found. */
 void unit_init_counts(struct unit *unit, const struct unit *parent)
 {
 	struct set *set = unit->set;
@@ -52,6 +51,7 @@ void unit_free(struct unit *unit)
 	call_rcu(&unit->rcu, free_after_grace);
 }
 
+/* Credits what was counted since the last change to the core type that the unit leaves. */
 static void change_core_type(struct unit *unit, unsigned int core_type)
 {
 	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
@@ -71,6 +71,7 @@ static void mark_partial(struct unit *unit, u64 events)
 		unit->marks |= PERFCTR_MARK_PARTIAL;
 }
 
+/* The plan for this CPU and the unit's round, or NULL. Events that can't count here get a mark. */
 static const struct plan *choose_plan(struct pmu_cpu *pc, struct unit *unit)
 {
 	const struct plans *plans = unit->set->plans;
@@ -107,7 +108,7 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 		unit->since = ktime_get_mono_fast_ns();
 	unit->live = true;
 	if (set->timed)
-		timer_serve(cpu, unit);
+		alarm_arm_for(cpu, unit, unit->since + ALARM_GAP_NS);
 
 	/* Last, so that a kernel-mode count holds as little of this as can be. */
 	if (plan)
@@ -148,32 +149,6 @@ void unit_reload(struct local_cpu *cpu, struct unit *unit)
 	unit_halt(cpu, unit);
 	pmu_forget(&unit->hw);
 	unit_resume(cpu, unit);
-}
-
-void unit_start(struct local_cpu *cpu, struct unit *unit, void *unused)
-{
-	if (unit->started)
-		return;
-	unit->started = true;
-	if (cpu)
-		unit_resume(cpu, unit);
-	else
-		pmu_forget(&unit->hw); /* so that the switch-in publishes */
-}
-
-void unit_stop(struct local_cpu *cpu, struct unit *unit, void *unused)
-{
-	if (!unit->started)
-		return;
-	unit->started = false;
-	if (unit->live)
-		unit_halt(cpu, unit);
-	if (unlikely(unit->samples))
-		sample_write_off(unit);
-
-	/* The page of a simple unit may go on pointing at its counters, which now stand still. */
-	if (unlikely(!unit->simple || !cpu))
-		page_publish(cpu, unit);
 }
 
 /* Lets `change` work on a halted unit, whose registers are then out of date. */
@@ -246,57 +221,12 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 		mark_partial(unit, unit->set->hardware);
 }
 
-static noinline void get_times(const struct unit *unit, struct total *totals)
+void units_hide_stopped(struct local_cpu *cpu)
 {
-	u64 now = ktime_get_mono_fast_ns();
+	struct unit *unit;
 
-	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
-		totals[event].enabled = unit_time(unit, now);
-		totals[event].running = unit_running(unit, event, now);
-	}
-}
-
-static noinline void get_core_shares(const struct unit *unit, struct total *totals)
-{
-	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
-		struct total *total = &totals[event];
-		u64 rest = total->count;
-
-		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++) {
-			total->by_core[type] = unit->tally[event].by_core[type];
-			rest -= total->by_core[type];
-		}
-		total->by_core[unit->core_type] += rest;
-	}
-}
-
-void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *totals)
-{
-	u64 values[PERFCTR_MAX_EVENTS] __uninitialized;
-	const struct set *set = unit->set;
-	u64 counted, partial;
-	unsigned int event;
-
-	if (likely(unit_is_all_in_counters(unit))) {
-		pmu_peek(cpu->pmu, &unit->hw, values);
-	} else {
-		unit_sync(cpu, unit);
-		unit_peek(cpu, unit, values);
-	}
-	counted = unit->counted | ~set->hardware;
-	partial = unit->partial;
-	for (event = 0; event < set->nr_events; event++, counted >>= 1, partial >>= 1) {
-		totals[event].count = values[event];
-		totals[event].counted = counted & 1;
-		totals[event].partial = partial & 1;
-	}
-	for_each_bit(event, set->sampling) {
-		totals[event].samples = READ_ONCE(unit->tally[event].samples);
-		totals[event].lost = READ_ONCE(unit->tally[event].lost);
-		totals[event].throttled = READ_ONCE(unit->tally[event].throttled);
-	}
-	if (set->timed)
-		get_times(unit, totals);
-	if (pmu_core_types() & ~BIT(PERFCTR_CORE_MAIN))
-		get_core_shares(unit, totals);
+	lockdep_assert_irqs_disabled();
+	pmu_wipe_stopped(cpu->pmu);
+	for_each_unit_here(unit, cpu)
+		page_check(cpu, unit);
 }

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERFCTR_COUNT_TOTALS_H
+#define PERFCTR_COUNT_TOTALS_H
+
+#include "core/unit.h"
+
+/*
+ * Fills in one total for each event; the caller is the unit's owner. The fields that this set or
+ * this machine has no use for are left alone, and must be 0.
+ */
+void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *totals);
+
+#endif
