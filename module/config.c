@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* PERFCTR_CONFIGURE: making a set, and putting it in the place of the file's old one. */
-#include <linux/sched/task.h>
+/* Making a set, and putting it in the place of the file's old one. */
 #include <linux/slab.h>
 
-#include "cpus.h"
-#include "hooks.h"
-#include "inherit.h"
-#include "mappings.h"
+#include "config.h"
+#include "control.h"
 #include "request.h"
-#include "ring.h"
+#include "rings.h"
 #include "state.h"
 #include "user.h"
+#include "core/lock.h"
+#include "target/access.h"
+#include "target/grants.h"
+#include "target/hooks.h"
+#include "target/mappings.h"
+#include "target/placement.h"
+#include "target/spares.h"
 
 /* An attach is tried again when it catches its target in the midst of creating threads. */
 #define MAX_ATTEMPTS 100
 
-/* A step below fails with an errno, or with a reason in the refusal, which then decides. */
 static int refuse(struct perfctr_refusal *refusal, enum perfctr_reason reason)
 {
 	refusal->reason = reason;
@@ -47,128 +50,75 @@ static struct perfctr_event *copy_events(const struct perfctr_config *config)
 	return ERR_PTR(err);
 }
 
-static struct task_struct *get_target(const struct perfctr_config *config)
+/* Fails with -ENOBUFS if the plans need more room. */
+static int place_and_attach(struct attachment *at, const struct perfctr_event *events,
+			    struct plans *room)
 {
-	struct task_struct *task = current;
-
-	rcu_read_lock();
-	if (config->target != PERFCTR_TARGET_SELF)
-		task = pid_task(find_vpid(config->pid), PIDTYPE_PID);
-	task = task && !(task->flags & PF_KTHREAD) ? get_task_struct(task) : NULL;
-	rcu_read_unlock();
-	return task;
-}
-
-static int alloc_rings(struct set *set)
-{
-	unsigned int nr = set->target == PERFCTR_TARGET_CPUS || set_inherits(set) ? nr_cpu_ids : 1;
-
-	if (!set->records && !(set->sampling && set->sample_type))
-		return 0;
-	set->rings = kvcalloc(nr, sizeof(*set->rings), GFP_KERNEL_ACCOUNT);
-	if (!set->rings)
-		return -ENOMEM;
-	set->nr_rings = nr;
-	return mappings_prepare(set);
-}
-
-/* What an attach needs beside the set. All of its memory is allocated before sets_lock is taken. */
-struct installation {
-	const struct perfctr_event *events;
-	struct perfctr_refusal *refusal;
-	struct task_struct *task; /* NULL for CPUs */
-	struct stock *stock;
-	struct plans *room; /* for the plans; the set's once they are made */
-};
-
-/* Under sets_lock. Fails with -ENOBUFS if the plans need more room. */
-static int place_and_attach(struct set *set, struct installation *in)
-{
+	struct set *set = at->set;
 	unsigned int hooks;
 	int err;
 
-	err = placement_plan(set, in->events, set->handle->set, in->task, in->room, in->refusal) ?:
-		      refuse(in->refusal, request_check_plans(set, in->refusal));
+	err = placement_plan(at, events, room) ?:
+		      refuse(at->refusal, request_check_plans(set, at->refusal));
 	if (err)
 		return err;
 
 	hooks = hooks_needed(set);
 	err = hooks_get(hooks);
 	if (err)
-		return err == -ENOMEM ? err : refuse(in->refusal, PERFCTR_NO_HOOK);
+		return err == -ENOMEM ? err : refuse(at->refusal, PERFCTR_NO_HOOK);
 	set->hooks = hooks;
-	if (!grants_protect(set, in->refusal))
-		return request_errno(in->refusal->reason);
+	if (!grants_protect(set, at->refusal))
+		return -EBUSY;
 
-	err = in->task ? attach_tasks(set, in->task, in->stock, in->refusal) :
-			 cpus_attach(set, in->refusal);
+	err = set->target->attach(at);
 	if (!err)
 		placement_add(set);
 	return err;
 }
 
-static int install(struct set *set, struct installation *in)
+/* All memory that is charged to the caller is allocated before sets_lock is taken. */
+static int install_set(struct attachment *at, const struct perfctr_event *events)
 {
-	int err = alloc_rings(set) ?: spares_prepare(set);
+	struct set *set = at->set;
+	struct plans *room = NULL;
+	int err = rings_prepare(set) ?: mappings_prepare(set) ?: spares_prepare(set);
 
-	if (!err && set->hardware && !pmu_lease_is_possible(in->refusal)) {
-		in->refusal->event = __ffs64(set->hardware);
-		err = request_errno(in->refusal->reason);
-	}
 	if (err)
 		return err;
+	if (set->hardware && !pmu_lease_is_possible(at->refusal)) {
+		at->refusal->event = __ffs64(set->hardware);
+		return -EBUSY;
+	}
 	do {
-		if (set->hardware && !pmu_make_room(&in->room, hweight64(set->hardware)))
+		if (set->hardware && !pmu_make_room(&room, hweight64(set->hardware)))
 			return -ENOMEM;
-		err = in->task ? attach_lock(set, in->task) : sets_lock_killable();
+		err = set->target->lock(at);
 		if (err)
 			break;
-		err = place_and_attach(set, in);
+		err = place_and_attach(at, events, room);
 		sets_unlock();
 	} while (err == -ENOBUFS);
 	if (!set->plans)
-		pmu_free_plans(in->room);
+		pmu_free_plans(room);
 	return err;
 }
 
-static int install_on_task(struct set *set, struct installation *in)
-{
-	int err = access_ask_for_task(set, in->task);
-
-	if (!err) {
-		in->stock = attach_prepare(set, in->task, in->refusal);
-		err = PTR_ERR_OR_ZERO(in->stock);
-	}
-	if (!err) {
-		err = install(set, in);
-		attach_finish(in->stock);
-	}
-	access_forget_task(set);
-	if (err == -EACCES || err == -ESRCH)
-		in->refusal->reason = err == -ESRCH ? PERFCTR_NO_TASK : PERFCTR_TARGET_DENIED;
-	return err;
-}
-
+/* A step fails with an errno. If it also gave a reason, the errno of that reason is returned. */
 static int build_set(struct set *set, struct perfctr_config *config,
 		     const struct perfctr_event *events)
 {
-	struct perfctr_refusal *refusal = &config->refusal;
-	int err = refuse(refusal, request_describe(set, config, events, refusal));
-	struct installation in = { events, refusal };
+	struct attachment at = { set, config, &config->refusal };
+	int err = refuse(at.refusal, request_describe(set, config, events, at.refusal));
 
-	if (err)
-		return err;
-	if (!access_check(set, refusal))
-		return request_errno(refusal->reason);
-	if (set->target == PERFCTR_TARGET_CPUS)
-		return cpus_parse(set, config, refusal) ?: cpus_prepare(set) ?: install(set, &in);
-
-	in.task = get_target(config);
-	if (!in.task)
-		return refuse(refusal, PERFCTR_NO_TASK);
-	err = install_on_task(set, &in);
-	put_task_struct(in.task);
-	return err;
+	if (!err)
+		err = access_check(set, at.refusal) ? set->target->prepare(&at) : -EACCES;
+	if (!err) {
+		err = install_set(&at, events);
+		if (set->target->finish)
+			set->target->finish(&at);
+	}
+	return err ? request_errno(at.refusal->reason) ?: err : 0;
 }
 
 static struct set *create_set(struct handle *handle, struct perfctr_config *config)
@@ -233,6 +183,7 @@ int config_apply(struct handle *handle, struct perfctr_config *config)
 	bool was_armed = false;
 	int err;
 
+	lockdep_assert_held(&handle->lock);
 	config->refusal = (struct perfctr_refusal){ .event = -1 };
 	config->nr_rings = 0;
 	err = refuse(&config->refusal, request_check(config));

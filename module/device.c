@@ -5,10 +5,13 @@
 #include <linux/poll.h>
 #include <linux/slab.h>
 
-#include "cpus.h"
+#include "control.h"
 #include "device.h"
-#include "ring.h"
+#include "ioctl.h"
+#include "rings.h"
 #include "state.h"
+#include "target/grants.h"
+#include "target/hotplug.h"
 
 static int device_open(struct inode *inode, struct file *file)
 {
@@ -65,8 +68,7 @@ static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
 	set = handle->set;
 	if (set && rings_poll(set))
 		ready |= EPOLLIN | EPOLLRDNORM;
-	if (set && (set->target == PERFCTR_TARGET_CPUS ? READ_ONCE(set->detached) :
-							 !READ_ONCE(set->nr_attached)))
+	if (set && !READ_ONCE(set->nr_attached))
 		ready |= EPOLLHUP;
 	mutex_unlock(&handle->map_lock);
 	return ready;

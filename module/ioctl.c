@@ -5,16 +5,25 @@
  */
 #include <linux/cpu.h>
 
-#include "device.h"
-#include "ring.h"
+#include "config.h"
+#include "control.h"
+#include "ioctl.h"
+#include "read.h"
+#include "rings.h"
 #include "state.h"
 #include "user.h"
+#include "core/globals.h"
+#include "core/lock.h"
+#include "core/values.h"
+#include "count/unit.h"
+#include "output/signals.h"
 
-/* With interrupts off, which also keeps a unit that is being freed readable. */
+/* The caller's own unit, or NULL. Interrupts being off keeps a unit that is being freed readable. */
 static __always_inline struct unit *own_unit(struct handle *handle)
 {
 	struct unit *unit = smp_load_acquire(&handle->own); /* pairs with end_change() */
 
+	lockdep_assert_irqs_disabled();
 	return likely(unit && READ_ONCE(unit->task) == current) ? unit : NULL;
 }
 
@@ -161,8 +170,7 @@ static int do_make_rings(struct set *set, unsigned long arg)
 	if (err)
 		return err;
 	mutex_lock(&set->handle->map_lock);
-	err = rings_make(set, rings.pages,
-			 set->target == PERFCTR_TARGET_CPUS ? set->cpus : cpu_present_mask);
+	err = rings_make(set, rings.pages);
 	mutex_unlock(&set->handle->map_lock);
 	return err;
 }

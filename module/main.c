@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "cpus.h"
 #include "device.h"
-#include "hooks.h"
-#include "thread.h"
+#include "core/globals.h"
+#include "core/lock.h"
+#include "count/throttle.h"
+#include "output/record.h"
+#include "target/access.h"
+#include "target/grants.h"
+#include "target/hooks.h"
+#include "target/hotplug.h"
+#include "target/thread.h"
 
 #define MAX_PARAMETER 1000000
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From units' totals to the values that a caller sees. */
+/* From units' totals to the values and marks that a caller sees. */
 #include <linux/math64.h>
 #include <linux/slab.h>
-#include <linux/ktime.h>
 
-#include "set.h"
+#include "read.h"
 #include "user.h"
+#include "core/handle.h"
+#include "core/values.h"
+#include "count/members.h"
 
 /* count * enabled / running, in steps, since the quotient alone may not fit. */
 static u64 scale_count(u64 count, u64 enabled, u64 running)
@@ -156,13 +158,24 @@ static int take_reading(void *context, const struct reading *reading)
 	return 0;
 }
 
+static int gather_readings(struct set *set, struct reader *reader)
+{
+	int err;
+
+	lockdep_assert_held(&set->handle->lock);
+	raw_spin_lock_irq(&set->lock);
+	err = set->target->gather(set, members_begin_walk(set), take_reading, reader);
+	members_end_walk(set);
+	return err;
+}
+
 int read_snapshot(struct set *set, struct perfctr_stamp *stamp, u64 *values)
 {
 	struct reader *reader = reader_alloc(set, NULL);
 
 	if (!reader)
 		return -ENOMEM;
-	set_gather(set, take_reading, reader);
+	gather_readings(set, reader);
 	*stamp = (struct perfctr_stamp){ set->epoch, set->nr_events };
 	for (unsigned int event = 0; event < set->nr_events; event++) {
 		struct result result = mark_and_scale(set, event, &reader->sum[event]);
@@ -207,7 +220,7 @@ int read_rows(struct set *set, struct perfctr_rows *rows)
 	reader = reader_alloc(set, rows);
 	if (!reader)
 		return -ENOMEM;
-	err = set_gather(set, take_reading, reader) ?: write_sums(reader);
+	err = gather_readings(set, reader) ?: write_sums(reader);
 	if (!err && reader->nr_rows > rows->nr_rows)
 		err = -ENOSPC;
 	rows->nr_rows = reader->nr_rows;

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Checking a configure request, and describing it in a set. */
+#include <linux/nospec.h>
 #include <linux/signal.h>
 
 #include "request.h"
+#include "core/globals.h"
+#include "output/sample.h"
+#include "target/cpus.h"
+#include "target/tasks.h"
 
 #define SET_FLAGS                                                                  \
 	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX | \
@@ -13,6 +17,13 @@
 #define BOTH_MODES (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL)
 #define NEED_A_PERIOD (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL)
 #define EVENT_FLAGS (BOTH_MODES | NEED_A_PERIOD | PERFCTR_EVENT_GROUPED | PERFCTR_EVENT_PRECISE)
+
+static const struct target_ops *const targets[] = {
+	[PERFCTR_TARGET_SELF] = &self_target,
+	[PERFCTR_TARGET_THREAD] = &thread_target,
+	[PERFCTR_TARGET_PROCESS] = &process_target,
+	[PERFCTR_TARGET_CPUS] = &cpus_target,
+};
 
 int request_errno(enum perfctr_reason reason)
 {
@@ -54,24 +65,14 @@ int request_errno(enum perfctr_reason reason)
 
 static bool target_is_sound(const struct perfctr_config *config)
 {
-	bool has_mask = config->cpus || config->cpus_size;
+	const struct target_ops *target;
 
-	if (config->signal &&
-	    (config->target != PERFCTR_TARGET_SELF || config->flags & PERFCTR_SET_INHERIT))
+	if (config->target >= ARRAY_SIZE(targets))
 		return false;
-	switch (config->target) {
-	case PERFCTR_TARGET_SELF:
-		return !config->pid && !has_mask;
-	case PERFCTR_TARGET_THREAD:
-	case PERFCTR_TARGET_PROCESS:
-		return !has_mask;
-	case PERFCTR_TARGET_CPUS:
-		return !config->pid && (config->cpus || !has_mask) &&
-		       !(config->flags & (PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC)) &&
-		       !(config->records & PERFCTR_RECORD_READS);
-	default:
+	target = targets[array_index_nospec(config->target, ARRAY_SIZE(targets))];
+	if (config->signal && (!target->is_caller || config->flags & PERFCTR_SET_INHERIT))
 		return false;
-	}
+	return target->accepts(config);
 }
 
 enum perfctr_reason request_check(const struct perfctr_config *config)
@@ -164,7 +165,7 @@ static enum perfctr_reason describe_event(struct set *set, const struct perfctr_
 	set->event[index].flags = event->flags;
 	set->event[index].period = event->period;
 
-	/* One that needs a period and has none fails later, where the least one is known. */
+	/* An event that needs a period and has none is refused later, with the least period. */
 	if (event->period || event->flags & NEED_A_PERIOD || event->type == PERFCTR_TYPE_MEMORY)
 		set->sampling |= BIT_ULL(index);
 	if (event->flags & PERFCTR_EVENT_FREQUENCY)
@@ -189,10 +190,8 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 				     const struct perfctr_event *events,
 				     struct perfctr_refusal *refusal)
 {
-	set->target = config->target;
-	set->flags = config->flags;
-	if (set->target == PERFCTR_TARGET_PROCESS)
-		set->flags |= PERFCTR_SET_INHERIT_THREADS;
+	set->target = targets[config->target];
+	set->flags = config->flags | set->target->flags;
 	set->timed = set->flags & (PERFCTR_SET_TIMES | PERFCTR_SET_MULTIPLEX);
 	set->starts_on_exec = set->flags & PERFCTR_SET_START_ON_EXEC;
 	set->records = config->records;
@@ -211,11 +210,6 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 	return PERFCTR_OK;
 }
 
-static bool is_precise(const struct set *set, unsigned int index)
-{
-	return set->precise & BIT_ULL(index);
-}
-
 bool request_check_period(const struct set *set, unsigned int index, u64 period, s32 *bound)
 {
 	const struct event *event = &set->event[index];
@@ -226,7 +220,8 @@ bool request_check_period(const struct set *set, unsigned int index, u64 period,
 	}
 	*bound = event->min_period;
 	return period && period >= event->min_period &&
-	       period <= (is_precise(set, index) ? pmu_max_precise_period() : PERFCTR_MAX_PERIOD);
+	       period <= (set->precise & BIT_ULL(index) ? pmu_max_precise_period() :
+							  PERFCTR_MAX_PERIOD);
 }
 
 enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal *refusal)
@@ -245,7 +240,7 @@ enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal 
 		}
 		if (request_check_period(set, index, event->period, &refusal->detail))
 			continue;
-		if (is_precise(set, index))
+		if (set->precise & BIT_ULL(index))
 			refusal->period_bits = fls64(pmu_max_precise_period());
 		return PERFCTR_BAD_PERIOD;
 	}

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The state page, from which a thread reads its own counters with RDPMC. */
 #include "state.h"
-#include "thread.h"
+#include "core/target.h"
+#include "output/page.h"
+#include "target/grants.h"
+#include "target/thread.h"
 
 void state_offer_rdpmc(struct handle *handle)
 {
@@ -9,6 +11,7 @@ void state_offer_rdpmc(struct handle *handle)
 	struct grant *grant = &handle->grant;
 	bool first;
 
+	lockdep_assert_held(&handle->lock);
 	if (!unit || READ_ONCE(unit->task) != current || !READ_ONCE(unit->wants_rdpmc))
 		return;
 
@@ -43,11 +46,12 @@ void state_connect(struct handle *handle)
 {
 	struct set *set = handle->set;
 
-	if (handle->state && set && set->lone && set->target == PERFCTR_TARGET_SELF)
+	lockdep_assert_held(&handle->map_lock);
+	if (handle->state && set && set->lone && set->target->is_caller)
 		thread_call(set->lone, connect_unit, handle->state);
 }
 
-/* After MADV_DONTNEED. */
+/* Maps the page again after MADV_DONTNEED. */
 static vm_fault_t state_fault(struct vm_fault *fault)
 {
 	fault->page = fault->vma->vm_private_data;
@@ -61,6 +65,7 @@ int state_mmap(struct handle *handle, struct vm_area_struct *vma)
 {
 	int err;
 
+	lockdep_assert_held(&handle->map_lock);
 	if (vma_pages(vma) != 1)
 		return -EINVAL;
 	if (vma->vm_flags & VM_WRITE)

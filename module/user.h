@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Copying the ABI's growing structs. */
-#ifndef PERFCTR_USER_H
-#define PERFCTR_USER_H
+#ifndef PERFCTR_API_USER_H
+#define PERFCTR_API_USER_H
 
 #include <linux/uaccess.h>
 

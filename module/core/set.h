@@ -46,7 +46,9 @@ struct event {
 /* Constant once attached, except where a lock is named. */
 struct set {
 	struct handle *handle;
-	enum perfctr_target target;
+	const struct target_ops *target;
+	void *target_data;
+	const struct cpumask *cpus; /* those that its units can count on */
 	u32 flags, records;
 	unsigned int nr_events;
 	u64 hardware, sampling, precise; /* masks of events, as is each of `sources` */
@@ -61,13 +63,9 @@ struct set {
 	struct pid_namespace *pid_ns;
 	struct pid *owner, *owner_process; /* the thread that configured it */
 	kuid_t owner_uid;
-	struct unit *lone;		/* the only unit that it will ever have, or NULL */
-	bool detached;			/* handle.lock */
-	u32 epoch;			/* handle.lock */
-	struct mm_struct *traceable_mm; /* during an attach: the kernel lets the caller trace it */
-	cpumask_var_t cpus;		/* of a CPU target */
-	struct unit **cpu_units;	/* the same, by CPU number */
-	struct total *cpu_rows;
+	struct unit *lone; /* the only unit that it will ever have, or NULL */
+	bool detached;	   /* handle.lock */
+	u32 epoch;	   /* handle.lock */
 
 	raw_spinlock_t lock;	    /* guards the fields down to `retiring` */
 	struct list_head units;	    /* newest first */
@@ -85,7 +83,7 @@ struct set {
 
 	struct list_head in_sets; /* sets_lock */
 	bool secret;		  /* sets_lock: it keeps the limited RDPMC grants withheld */
-	bool on_target;		  /* sets_lock: it shares a thread with the set being configured */
+	u64 met_by_attach;	  /* sets_lock: the last attach that found it on its own threads */
 
 	unsigned int nr_rings;
 	struct ring **rings; /* each is stored once, under map_lock, and lives as long as the set */
@@ -108,6 +106,16 @@ struct set {
 static inline bool set_inherits(const struct set *set)
 {
 	return set->flags & PERFCTR_SET_INHERIT;
+}
+
+/* Whether it has minor or major faults, which are only known once a fault has completed. */
+static inline bool set_counts_completed_faults(const struct set *set)
+{
+	u64 events = 0;
+
+	for (enum source source = SOURCE_MINOR; source < NR_SOURCES; source++)
+		events |= set->sources[source];
+	return events;
 }
 
 #endif

@@ -55,9 +55,6 @@ struct unit {
 	u64 since, tsc_since; /* when it last went live */
 	u64 turn_end;	      /* the value of `enabled` at which its next round takes over */
 	u64 partial, counted; /* masks of events */
-	u64 read_at;
-	bool offline;
-	struct total *row;
 	struct tally *tally;
 	struct list_head in_set; /* set.lock */
 	struct rcu_head rcu;

@@ -10,8 +10,7 @@ void members_add(struct set *set, struct unit *unit)
 	unit->epoch = READ_ONCE(set->epoch);
 	list_add(&unit->in_set, &set->units);
 	set->nr_units++;
-	if (unit->task)
-		WRITE_ONCE(set->nr_attached, set->nr_attached + 1);
+	WRITE_ONCE(set->nr_attached, set->nr_attached + 1);
 }
 
 /* Adds an exited unit to the set's sum of those, and frees it. No walk is under way. */
@@ -66,4 +65,10 @@ void members_end_walk(struct set *set)
 		raw_spin_lock_irq(&set->lock);
 	}
 	raw_spin_unlock_irq(&set->lock);
+}
+
+void members_call_each(struct set *set, unit_fn *fn, void *arg) __releases(&set->lock)
+{
+	set->target->call_each(set, members_begin_walk(set), fn, arg);
+	members_end_walk(set);
 }

@@ -3,7 +3,7 @@
 #ifndef PERFCTR_COUNT_MEMBERS_H
 #define PERFCTR_COUNT_MEMBERS_H
 
-#include "core/unit.h"
+#include "core/target.h"
 
 /* Under set.lock. */
 void members_add(struct set *set, struct unit *unit);
@@ -18,5 +18,8 @@ void members_note_exit(struct unit *unit);
  */
 struct unit *members_begin_walk(struct set *set) __releases(&set->lock);
 void members_end_walk(struct set *set);
+
+/* A whole walk, which runs `fn` for each unit as its owner. It begins like any other. */
+void members_call_each(struct set *set, unit_fn *fn, void *arg) __releases(&set->lock);
 
 #endif

@@ -14,9 +14,11 @@
 #include <linux/kprobes.h>
 #include <linux/sched/mm.h>
 
-#include "grants.h"
-#include "state.h"
-#include "thread.h"
+#include "core/globals.h"
+#include "core/lock.h"
+#include "core/target.h"
+#include "count/unit.h"
+#include "target/grants.h"
 
 #define FAULTS_AT_ONCE 256
 
@@ -24,7 +26,7 @@
 static LIST_HEAD(limited);
 static unsigned int nr_limited, nr_secret;
 static struct mm_struct *first_mm; /* that of some limited grant */
-static unsigned int nr_of_first;
+static unsigned int nr_of_first;   /* the limited grants that first_mm has */
 static struct cpumask affected_cpus;
 static bool fault_hook_tried, fault_hook_on;
 
@@ -68,6 +70,7 @@ static void hook_faults(void)
 {
 	int err;
 
+	assert_sets_locked();
 	if (fault_hook_tried)
 		return;
 	err = register_kretprobe(&fault_hook);
@@ -77,7 +80,7 @@ static void hook_faults(void)
 
 static bool has_stopped_values(int cpu, void *unused)
 {
-	return READ_ONCE(per_cpu(pmu_cpus, cpu).loaded_slots);
+	return pmu_may_hold_values(cpu);
 }
 
 static void hide_here(void *unused)
@@ -100,6 +103,7 @@ static void add_limited(struct grant *grant)
 {
 	struct mm_struct *before = rdpmc_watcher;
 
+	assert_sets_locked();
 	list_add(&grant->in_limited, &limited);
 	nr_limited++;
 	first_mm = first_mm ?: grant->mm;
@@ -115,6 +119,7 @@ static void remove_limited(struct grant *grant)
 {
 	struct grant *other;
 
+	assert_sets_locked();
 	/*
 	 * A thread that is never switched out would keep RDPMC. No other thread can count on its CPU
 	 * before the switch, and a secret set waits for it.
@@ -177,11 +182,10 @@ static bool is_secret(const struct set *set)
 {
 	unsigned int event;
 
-	if (set->target == PERFCTR_TARGET_SELF && !set_inherits(set))
+	if (set->target->is_caller && !set_inherits(set))
 		return false;
 	for_each_bit(event, set->hardware) {
-		if (set->target == PERFCTR_TARGET_CPUS ||
-		    set->event[event].flags & PERFCTR_EVENT_KERNEL)
+		if (set->target->counts_cpus || set->event[event].flags & PERFCTR_EVENT_KERNEL)
 			return true;
 	}
 	return false;
@@ -203,6 +207,7 @@ bool grants_protect(struct set *set, struct perfctr_refusal *refusal)
 {
 	int starved;
 
+	assert_sets_locked();
 	set->secret = is_secret(set);
 	if (!set->secret || nr_secret++)
 		return true;
@@ -218,6 +223,7 @@ bool grants_protect(struct set *set, struct perfctr_refusal *refusal)
 
 void grants_unprotect(struct set *set)
 {
+	assert_sets_locked();
 	if (set->secret && !--nr_secret && nr_limited) {
 		hide_stopped_everywhere();
 		pmu_rdpmc_spread(change_limited(pmu_rdpmc_get), true);

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Software events that come from tracepoints. A thread's switches and migrations are counted in
- * thread.c, and the clocks in unit.c.
- *
- * No tracepoint tells how a fault ended, so minor and major faults are the growth of the task's
- * own counts. The first one after a fault's entry is that fault's and has its mode. Any others
- * are the kernel's own, made without a trap.
- */
 #include <linux/uaccess.h>
 
-#include "software.h"
-#include "thread.h"
+#include "core/software.h"
+#include "output/budget.h"
+#include "output/sample.h"
+#include "output/tasks.h"
+#include "target/probes.h"
 
 static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
 {
@@ -41,7 +36,7 @@ void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, u
 		count_fault(address, regs, true);
 }
 
-/* A fault that the kernel won't handle is only a probe of memory, such as our own stack walk. */
+/* A fault that the kernel won't handle only tests an address, as our own stack walk does. */
 void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
 			unsigned long error)
 {
@@ -49,12 +44,13 @@ void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
 		count_fault(address, regs, false);
 }
 
-/* For CPU targets. Interrupts are off. */
+/* For sets that count CPUs. */
 void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 {
 	struct local_cpu *cpu = this_local_cpu();
 	struct unit *unit;
 
+	lockdep_assert_irqs_disabled();
 	if (list_empty(&cpu->units))
 		return;
 	pmu_deliver_pebs(cpu->pmu);
@@ -69,4 +65,21 @@ void probe_migration(void *data, struct task_struct *task, int to)
 {
 	if (task_cpu(task) != to)
 		atomic_long_inc(&per_cpu(local_cpus, to).arrivals);
+}
+
+/* A task may rename only the threads of its own process. */
+void probe_rename(void *data, struct task_struct *task, const char *name)
+{
+	struct local_cpu *cpu;
+	unsigned long flags;
+	struct unit *unit;
+
+	local_irq_save(flags);
+	cpu = this_local_cpu();
+	pmu_deliver_pebs(cpu->pmu);
+	for_each_unit_here(unit, cpu) {
+		if (unit->set->records & PERFCTR_RECORD_TASKS)
+			tasks_record_name(unit, task, name);
+	}
+	local_irq_restore(flags);
 }

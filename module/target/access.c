@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who may count what. Whoever has the device open may count user mode in their own threads. */
 #include <linux/file.h>
 #include <linux/mount.h>
 #include <linux/pid_namespace.h>
@@ -7,7 +6,8 @@
 #include <linux/sched/mm.h>
 #include <linux/security.h>
 
-#include "set.h"
+#include "core/target.h"
+#include "target/access.h"
 
 /* Our own mount, since the caller's /proc may be missing or show another pid namespace. */
 static struct vfsmount *procfs;
@@ -26,7 +26,7 @@ static bool reveals_kernel(const struct set *set, unsigned int index)
 bool access_check(struct set *set, struct perfctr_refusal *refusal)
 {
 	set->privileged = perfmon_capable();
-	if (set->target == PERFCTR_TARGET_CPUS && !set->privileged) {
+	if (set->target->counts_cpus && !set->privileged) {
 		refusal->reason = PERFCTR_TARGET_DENIED;
 		return false;
 	}
@@ -43,12 +43,11 @@ bool access_check(struct set *set, struct perfctr_refusal *refusal)
 }
 
 /* A process lives on after its first thread has exited, and any other thread then stands for it. */
-static struct task_struct *live_thread(const struct set *set, struct task_struct *task)
+static struct task_struct *live_thread(const struct task_access *access)
 {
-	struct task_struct *member;
+	struct task_struct *task = access->task, *member;
 
-	if (set->target != PERFCTR_TARGET_PROCESS || !(task->flags & PF_EXITING) ||
-	    !pid_alive(task))
+	if (!access->whole_process || !(task->flags & PF_EXITING) || !pid_alive(task))
 		return task;
 	for_each_thread(task, member) {
 		if (!(member->flags & PF_EXITING))
@@ -58,17 +57,16 @@ static struct task_struct *live_thread(const struct set *set, struct task_struct
 }
 
 /* For a tracer, ptrace has already put the question to the kernel and its security modules. */
-static bool needs_no_asking(const struct set *set, struct task_struct *task,
-			    struct task_struct *caller)
+static bool needs_no_asking(const struct set *set, const struct task_access *access)
 {
 	struct task_struct *tracer;
 	bool traced;
 
-	if (set->privileged || same_thread_group(task, caller))
+	if (set->privileged || same_thread_group(access->task, access->caller))
 		return true;
 	rcu_read_lock();
-	tracer = ptrace_parent(live_thread(set, task));
-	traced = tracer && same_thread_group(tracer, caller);
+	tracer = ptrace_parent(live_thread(access));
+	traced = tracer && same_thread_group(tracer, access->caller);
 	rcu_read_unlock();
 	return traced;
 }
@@ -108,45 +106,43 @@ static struct mm_struct *grab_mm(struct task_struct *task)
 	return mm;
 }
 
-/* Returns 0, -EACCES, -ESRCH, or -EAGAIN if the thread that was asked about has changed. */
-int access_ask_for_task(struct set *set, struct task_struct *task)
+int access_ask_for_task(const struct set *set, struct task_access *access)
 {
 	struct task_struct *thread;
 	int err;
 
-	if (needs_no_asking(set, task, current))
+	if (needs_no_asking(set, access))
 		return 0;
 	if (!(set->flags & PERFCTR_SET_IF_TRACEABLE))
 		return -EACCES;
 
 	rcu_read_lock();
-	thread = get_task_struct(live_thread(set, task));
+	thread = get_task_struct(live_thread(access));
 	rcu_read_unlock();
 	if (thread->flags & PF_EXITING) {
 		put_task_struct(thread);
 		return -ESRCH;
 	}
-	set->traceable_mm = grab_mm(thread);
-	err = set->traceable_mm && may_open_memory(thread) ? 0 : -EACCES;
-	if (thread->flags & PF_EXITING || READ_ONCE(thread->mm) != set->traceable_mm)
+	access->traceable_mm = grab_mm(thread);
+	err = access->traceable_mm && may_open_memory(thread) ? 0 : -EACCES;
+	if (thread->flags & PF_EXITING || READ_ONCE(thread->mm) != access->traceable_mm)
 		err = -EAGAIN;
 	put_task_struct(thread);
 	return err;
 }
 
-/* At the moment of the attach. After an exec the answer about the old program no longer holds. */
-int access_recheck_task(const struct set *set, struct task_struct *task, struct task_struct *caller)
+int access_recheck_task(const struct set *set, const struct task_access *access)
 {
-	if (set->traceable_mm)
-		return live_thread(set, task)->mm == set->traceable_mm ? 0 : -EAGAIN;
-	return needs_no_asking(set, task, caller) ? 0 : -EACCES;
+	if (access->traceable_mm)
+		return live_thread(access)->mm == access->traceable_mm ? 0 : -EAGAIN;
+	return needs_no_asking(set, access) ? 0 : -EACCES;
 }
 
-void access_forget_task(struct set *set)
+void access_forget_task(struct task_access *access)
 {
-	if (set->traceable_mm)
-		mmdrop(set->traceable_mm);
-	set->traceable_mm = NULL;
+	if (access->traceable_mm)
+		mmdrop(access->traceable_mm);
+	access->traceable_mm = NULL;
 }
 
 s32 access_holder_pid(const struct set *set, const struct set *holder)

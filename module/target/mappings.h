@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERFCTR_MAPPINGS_H
-#define PERFCTR_MAPPINGS_H
+#ifndef PERFCTR_TARGET_MAPPINGS_H
+#define PERFCTR_TARGET_MAPPINGS_H
 
-#include "set.h"
+#include "core/set.h"
+
+struct vm_area_struct;
 
 #define RECORD_MAPS (PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS)
 
-/* A probe, on while a set needs it. */
+/* The probe for a new mapping. */
 void mappings_on_mmap(struct vm_area_struct *vma);
 
 int mappings_prepare(struct set *set);

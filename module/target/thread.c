@@ -4,9 +4,11 @@
 #include <linux/slab.h>
 #include <linux/stop_machine.h>
 
-#include "software.h"
-#include "state.h"
-#include "thread.h"
+#include "core/globals.h"
+#include "core/software.h"
+#include "count/members.h"
+#include "count/unit.h"
+#include "target/thread.h"
 
 static DEFINE_RAW_SPINLOCK(threads_lock);
 static DEFINE_HASHTABLE(threads, 10);
@@ -44,6 +46,7 @@ static void switch_out(struct preempt_notifier *notifier, struct task_struct *ne
 	struct local_cpu *cpu = this_local_cpu();
 	struct unit *unit;
 
+	lockdep_assert_irqs_disabled();
 	list_for_each_entry(unit, &thread->units, in_owner) {
 		if (unlikely(!unit->live))
 			continue;
@@ -76,6 +79,7 @@ struct thread *thread_alloc(gfp_t gfp)
 
 void thread_link(struct thread *thread, struct task_struct *task)
 {
+	lockdep_assert_irqs_disabled();
 	thread->task = task;
 	thread->cpu = -1;
 	thread->last_cpu = task_is_new(task) ? -1 : (int)task_cpu(task);
@@ -132,6 +136,7 @@ struct thread *thread_find(struct task_struct *task)
 
 void thread_join(struct thread *thread, struct unit *unit)
 {
+	lockdep_assert_irqs_disabled();
 	unit->hw.tenant = thread->serial;
 	raw_spin_lock(&thread->lock);
 	list_add_tail(&unit->in_owner, &thread->units);
@@ -140,12 +145,14 @@ void thread_join(struct thread *thread, struct unit *unit)
 
 void thread_leave(struct local_cpu *cpu, struct unit *unit)
 {
+	lockdep_assert_held(&unit->thread->lock);
 	page_withdraw(unit);
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
 	WRITE_ONCE(unit->task, NULL);
 	if (cpu && others_watch_counters())
 		units_hide_stopped(cpu);
+	members_note_exit(unit);
 }
 
 struct call {
@@ -212,7 +219,7 @@ void threads_init(void)
 	preempt_notifier_inc();
 }
 
-/* Every set is gone, so each thread is inert, and none is on a CPU while the machine stands. */
+/* Every set is gone, so no thread has a unit, and none is on a CPU during stop_machine(). */
 static int unlink_all(void *unused)
 {
 	struct hlist_node *next;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERFCTR_HOOKS_H
-#define PERFCTR_HOOKS_H
+/* A hook is a place in the kernel that our probe is attached to while some set needs it. */
+#ifndef PERFCTR_TARGET_HOOKS_H
+#define PERFCTR_TARGET_HOOKS_H
 
-#include "set.h"
+#include "core/set.h"
 
 enum hook {
 	HOOK_FORK,
@@ -18,16 +19,12 @@ enum hook {
 	NR_HOOKS
 };
 
-/* These take a bit per enum hook, and run under sets_lock. Getting is all or nothing. */
+/* These take a bit per enum hook. The last two run under sets_lock; getting is all or nothing. */
 unsigned int hooks_needed(const struct set *set);
 int hooks_get(unsigned int hooks);
 void hooks_put(unsigned int hooks);
 
 int hooks_init(void);
 void hooks_exit(void);
-
-/* guests.c */
-int guests_watch(void);
-void guests_unwatch(void);
 
 #endif

@@ -1,23 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's tracepoints and our one kprobe, each on only while something needs it. */
 #include <linux/binfmts.h>
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
-#include "hooks.h"
-#include "inherit.h"
-#include "mappings.h"
-#include "sideband.h"
-#include "software.h"
+#include "core/lock.h"
+#include "core/target.h"
+#include "target/guests.h"
+#include "target/hooks.h"
+#include "target/inherit.h"
+#include "target/mappings.h"
+#include "target/probes.h"
 #include FAULT_EVENTS_HEADER
 
-/* Fork, exec and exit cost an unmonitored task a few loads, and opening a set no patching. */
+/* These stay on, so that opening a set patches no code. They cost other tasks a few loads. */
 #define PERMANENT (BIT(HOOK_FORK) | BIT(HOOK_EXEC) | BIT(HOOK_EXIT))
 
-static int watch_mmap(void);
-static void unwatch_mmap(void);
+/* No tracepoint reports a new mapping, but the kernel tells perf of each. */
+static int mmap_entered(struct kprobe *probe, struct pt_regs *regs)
+{
+	mappings_on_mmap((void *)regs_get_kernel_argument(regs, 0));
+	return 0;
+}
+
+static struct kprobe mmap_probe;
+
+static int watch_mmap(void)
+{
+	mmap_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
+				      .pre_handler = mmap_entered };
+	return register_kprobe(&mmap_probe);
+}
+
+static void unwatch_mmap(void)
+{
+	unregister_kprobe(&mmap_probe);
+}
 
 static struct hook_state {
 	const char *name; /* of a tracepoint; other hooks have `on` and `off` */
@@ -52,27 +71,6 @@ static void check_probe_types(void)
 	check_trace_callback_type_task_rename(probe_rename);
 }
 
-/* No tracepoint reports a new mapping, but the kernel tells perf of each. */
-static int mmap_entered(struct kprobe *probe, struct pt_regs *regs)
-{
-	mappings_on_mmap((void *)regs_get_kernel_argument(regs, 0));
-	return 0;
-}
-
-static struct kprobe mmap_probe;
-
-static int watch_mmap(void)
-{
-	mmap_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
-				      .pre_handler = mmap_entered };
-	return register_kprobe(&mmap_probe);
-}
-
-static void unwatch_mmap(void)
-{
-	unregister_kprobe(&mmap_probe);
-}
-
 static int get_hook(struct hook_state *hook)
 {
 	int err = 0;
@@ -92,6 +90,7 @@ int hooks_get(unsigned int wanted)
 {
 	unsigned int index;
 
+	assert_sets_locked();
 	for_each_bit(index, wanted) {
 		int err = get_hook(&hooks[index]);
 
@@ -107,6 +106,7 @@ void hooks_put(unsigned int held)
 {
 	unsigned int index;
 
+	assert_sets_locked();
 	for_each_bit(index, held) {
 		struct hook_state *hook = &hooks[index];
 
@@ -121,28 +121,18 @@ void hooks_put(unsigned int held)
 
 unsigned int hooks_needed(const struct set *set)
 {
-	const u64 *sources = set->sources;
-	bool precise = set->precise;
-	u64 completed = 0;
-	unsigned int needed = 0;
+	unsigned int needed = set->target->hooks ? set->target->hooks(set) : 0;
+	bool completed = set_counts_completed_faults(set);
 
-	for (enum source source = SOURCE_MINOR; source < NR_SOURCES; source++)
-		completed |= sources[source];
-	if (completed || sources[SOURCE_FAULTS])
+	if (completed || set->sources[SOURCE_FAULTS])
 		needed |= BIT(HOOK_KERNEL_FAULT);
-	if (completed || sources[SOURCE_FAULTS + 1])
+	if (completed || set->sources[SOURCE_FAULTS + 1])
 		needed |= BIT(HOOK_USER_FAULT);
-	if (set->target == PERFCTR_TARGET_CPUS) {
-		if (completed || sources[SOURCE_SWITCHES] || precise)
-			needed |= BIT(HOOK_SWITCH);
-		if (sources[SOURCE_MIGRATIONS])
-			needed |= BIT(HOOK_MIGRATE);
-	}
 	if (set->records & PERFCTR_RECORD_TASKS)
 		needed |= BIT(HOOK_RENAME);
 	if (set->records & RECORD_MAPS)
 		needed |= BIT(HOOK_MMAP);
-	if (precise)
+	if (set->precise)
 		needed |= BIT(HOOK_GUESTS);
 	return needed;
 }
@@ -157,13 +147,20 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *unused)
 
 int hooks_init(void)
 {
+	int err;
+
 	check_probe_types();
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
-	return hooks_get(PERMANENT);
+	sets_lock();
+	err = hooks_get(PERMANENT);
+	sets_unlock();
+	return err;
 }
 
 void hooks_exit(void)
 {
+	sets_lock();
 	hooks_put(PERMANENT);
+	sets_unlock();
 	tracepoint_synchronize_unregister();
 }

@@ -1,16 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rings that carry records to user space. */
 #include <linux/sched/signal.h>
 #include <linux/sched/user.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "ring.h"
+#include "rings.h"
+#include "core/handle.h"
+#include "core/target.h"
+#include "output/ring.h"
+
+int rings_prepare(struct set *set)
+{
+	unsigned int nr = set->target->counts_cpus || set_inherits(set) ? nr_cpu_ids : 1;
+
+	if (!set->records && !(set->sampling && set->sample_type))
+		return 0;
+	set->rings = kvcalloc(nr, sizeof(*set->rings), GFP_KERNEL_ACCOUNT);
+	if (!set->rings)
+		return -ENOMEM;
+	set->nr_rings = nr;
+	return 0;
+}
 
 bool rings_poll(struct set *set)
 {
 	bool ready = false;
 
+	lockdep_assert_held(&set->handle->map_lock);
 	for (unsigned int i = 0; i < set->nr_rings; i++) {
 		struct ring *ring = set->rings[i];
 		unsigned long bytes;
@@ -26,6 +42,7 @@ bool rings_poll(struct set *set)
 
 bool rings_exist(const struct set *set)
 {
+	lockdep_assert_held(&set->handle->map_lock);
 	for (unsigned int i = 0; i < set->nr_rings; i++) {
 		if (set->rings[i])
 			return true;
@@ -91,11 +108,12 @@ static bool is_ring_size(unsigned long pages)
 	return is_power_of_2(pages) && pages <= PERFCTR_MAX_RING_PAGES;
 }
 
-int rings_make(struct set *set, unsigned long pages, const struct cpumask *cpus)
+int rings_make(struct set *set, unsigned long pages)
 {
 	struct ring **made;
 	int err = 0;
 
+	lockdep_assert_held(&set->handle->map_lock);
 	if (!set->nr_rings || !is_ring_size(pages))
 		return -EINVAL;
 	made = kvcalloc(set->nr_rings, sizeof(*made), GFP_KERNEL);
@@ -104,7 +122,7 @@ int rings_make(struct set *set, unsigned long pages, const struct cpumask *cpus)
 	for (unsigned int i = 0; i < set->nr_rings && !err; i++) {
 		struct ring *ring = set->rings[i];
 
-		if (set->nr_rings > 1 && !cpumask_test_cpu(i, cpus))
+		if (set->nr_rings > 1 && !cpumask_test_cpu(i, set->cpus))
 			continue;
 		if (!ring)
 			ring = ring_alloc(set, pages * PAGE_SIZE);
@@ -131,6 +149,7 @@ int ring_mmap(struct set *set, struct vm_area_struct *vma)
 	struct ring *ring;
 	int err;
 
+	lockdep_assert_held(&set->handle->map_lock);
 	if (index >= set->nr_rings || !is_ring_size(pages))
 		return -EINVAL;
 	ring = set->rings[index] ?: ring_alloc(set, pages * PAGE_SIZE);

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What happens to sets at fork, exec and exit. Each probe runs in the task concerned and turns
- * interrupts off, which keeps that task's units attached and their sets alive.
+ * What happens to sets at fork, exec and exit. Each probe runs in the task concerned and disables
+ * interrupts, which keeps that task's units attached and their sets alive.
  */
-#include "inherit.h"
-#include "sideband.h"
-#include "thread.h"
+#include "core/globals.h"
+#include "core/values.h"
+#include "count/members.h"
+#include "count/unit.h"
+#include "output/tasks.h"
+#include "target/inherit.h"
+#include "target/spares.h"
+#include "target/thread.h"
 
-/* Returns false if the set won't have another unit. */
+/* Adds a child's unit to its parent's set. With no unit or no room, the set becomes incomplete. */
 static bool admit_child(struct unit *unit, const struct unit *parent)
 {
 	struct set *set = parent->set;
@@ -26,7 +31,7 @@ static bool admit_child(struct unit *unit, const struct unit *parent)
 	return admitted;
 }
 
-/* Returns the child's thread, which is made along with its first unit. */
+/* Gives the child a unit in the parent's set. Returns the child's thread, made with its first unit. */
 static struct thread *pass_to_child(struct unit *parent, struct task_struct *child,
 				    struct thread *thread)
 {
@@ -87,7 +92,6 @@ static void detach_own_unit(struct local_cpu *cpu, struct unit *unit)
 
 	raw_spin_lock(&thread->lock);
 	thread_leave(cpu, unit);
-	members_note_exit(unit);
 	raw_spin_unlock(&thread->lock);
 }
 

@@ -6,7 +6,8 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "hooks.h"
+#include "target/guests.h"
+#include "x86/pmu.h"
 
 /* Both run with interrupts off. KVM's further arguments are of no interest. */
 static void guest_enters(void *data)

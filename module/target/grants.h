@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERFCTR_GRANTS_H
-#define PERFCTR_GRANTS_H
+#ifndef PERFCTR_TARGET_GRANTS_H
+#define PERFCTR_TARGET_GRANTS_H
 
-#include <linux/list.h>
+#include "core/handle.h"
+#include "core/set.h"
 
-struct mm_struct;
-struct perfctr_refusal;
-struct set;
-
-/* Turns RDPMC on for the calling process, as far as it may have it. Leaves grant.mm NULL if not. */
+/* Enables RDPMC for the calling process, if it may have it. If not, grant.mm stays NULL. */
 void grant_give(struct grant *grant);
 void grant_take_back(struct grant *grant);
 

@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A set's list of units, and the operations that reach all of them. */
-#include <linux/cpu.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
-#include "cpus.h"
-#include "hooks.h"
-#include "inherit.h"
-#include "mappings.h"
+#include "control.h"
 #include "request.h"
-#include "ring.h"
-#include "thread.h"
+#include "rings.h"
+#include "core/handle.h"
+#include "core/lock.h"
+#include "count/members.h"
+#include "count/throttle.h"
+#include "count/unit.h"
+#include "output/signals.h"
+#include "target/grants.h"
+#include "target/hooks.h"
+#include "target/mappings.h"
+#include "target/placement.h"
+#include "target/spares.h"
 
-u32 new_epoch(void)
+static u32 new_epoch(void)
 {
 	static atomic_t last_epoch;
 
@@ -33,6 +38,7 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 		return NULL;
 	set->handle = handle;
 	set->nr_events = nr_events;
+	set->cpus = cpu_present_mask;
 	set->exited = (void *)set + size;
 	set->retiring = set->exited + nr_events;
 	set->gathered = set->retiring + nr_events;
@@ -50,53 +56,40 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	return set;
 }
 
-/* Called with set.lock held, which it drops: what was changed under it holds for newcomers. */
-static void call_each(struct set *set, unit_fn *fn, void *arg) __releases(&set->lock)
-{
-	struct unit *unit = members_begin_walk(set);
-
-	if (set->target == PERFCTR_TARGET_CPUS) {
-		cpus_call(set, fn, arg);
-	} else {
-		list_for_each_entry_from(unit, &set->units, in_set) {
-			thread_call(unit, fn, arg);
-			cond_resched();
-		}
-	}
-	members_end_walk(set);
-}
-
 void set_start(struct set *set, bool start)
 {
+	lockdep_assert_held(&set->handle->lock);
 	raw_spin_lock_irq(&set->lock);
 	set->started = start;
 	set->exec_started = false;
 	set->starts_on_exec = false;
-	call_each(set, start ? unit_start : unit_stop, NULL);
+	members_call_each(set, start ? unit_start : unit_stop, NULL);
 	mappings_flush(set);
 }
 
 void set_reset(struct set *set)
 {
+	lockdep_assert_held(&set->handle->lock);
 	WRITE_ONCE(set->epoch, new_epoch());
 	atomic64_set(&set->lost_records, 0);
 	atomic64_set(&set->awaiting_signal, 0);
 	raw_spin_lock_irq(&set->lock);
 	memset(set->exited, 0, set->nr_events * sizeof(*set->exited));
-	call_each(set, unit_reset, NULL);
+	members_call_each(set, unit_reset, NULL);
 }
 
 int set_change_period(struct set *set, unsigned int event, u64 period)
 {
 	s32 bound;
 
+	lockdep_assert_held(&set->handle->lock);
 	if (event >= set->nr_events || !(set->sampling & BIT_ULL(event)))
 		return -EINVAL;
 	if (!request_check_period(set, event, period, &bound))
 		return -ERANGE;
 	raw_spin_lock_irq(&set->lock);
 	WRITE_ONCE(set->event[event].period, period);
-	call_each(set, unit_change_period, &event);
+	members_call_each(set, unit_change_period, &event);
 	return 0;
 }
 
@@ -106,19 +99,26 @@ static void note_started(struct local_cpu *cpu, struct unit *unit, void *started
 		WRITE_ONCE(*(bool *)started, true);
 }
 
-/* Keeps a set from starting by itself while it is replaced. False if it is started already. */
 bool set_freeze(struct set *set, bool *was_armed)
 {
 	bool started;
 
+	lockdep_assert_held(&set->handle->lock);
 	raw_spin_lock_irq(&set->lock);
 	*was_armed = set->starts_on_exec;
 	set->starts_on_exec = false;
 
 	/* A walk alone could miss tasks that each create the next and exit. */
 	started = set->exec_started || (set_inherits(set) && set->started && set->nr_attached);
-	call_each(set, note_started, &started);
+	members_call_each(set, note_started, &started);
 	return !started;
+}
+
+void set_thaw(struct set *set, bool was_armed)
+{
+	raw_spin_lock_irq(&set->lock);
+	set->starts_on_exec = was_armed;
+	raw_spin_unlock_irq(&set->lock);
 }
 
 int set_counts_caller(struct set *set)
@@ -135,83 +135,8 @@ int set_counts_caller(struct set *set)
 	if (here)
 		return 1;
 	raw_spin_lock_irq(&set->lock);
-	call_each(set, note_started, &started);
+	members_call_each(set, note_started, &started);
 	return started ? 0 : -ENODATA;
-}
-
-void set_thaw(struct set *set, bool was_armed)
-{
-	raw_spin_lock_irq(&set->lock);
-	set->starts_on_exec = was_armed;
-	raw_spin_unlock_irq(&set->lock);
-}
-
-static void gather_thread(struct local_cpu *cpu, struct unit *unit, void *arg)
-{
-	struct reading *reading = arg;
-
-	unit_get_totals(cpu, unit, unit->set->gathered);
-	reading->totals = unit->set->gathered;
-	reading->row = (struct perfctr_row){
-		.id = unit->listed || unit->task ? unit->row_id : -1,
-		.pid = unit->listed || unit->task ? unit->pid : -1,
-		.flags = unit->task ? 0 : PERFCTR_ROW_GONE,
-		.time = ktime_get_mono_fast_ns(),
-	};
-}
-
-static void gather_cpu(struct local_cpu *cpu, struct unit *unit, void *unused)
-{
-	unit_get_totals(cpu, unit, unit->row);
-	unit->read_at = ktime_get_mono_fast_ns();
-	unit->offline = !cpu;
-}
-
-int set_gather(struct set *set, visit_fn *visit, void *context)
-{
-	struct reading reading;
-	struct unit *unit;
-	int err = 0;
-
-	raw_spin_lock_irq(&set->lock);
-	unit = members_begin_walk(set);
-	if (set->target == PERFCTR_TARGET_CPUS)
-		cpus_call(set, gather_cpu, NULL);
-	list_for_each_entry_from(unit, &set->units, in_set) {
-		if (unit->cpu >= 0) {
-			reading.totals = unit->row;
-			reading.row = (struct perfctr_row){
-				.id = unit->cpu,
-				.pid = -1,
-				.flags = unit->offline ? PERFCTR_ROW_GONE : 0,
-				.time = unit->read_at,
-			};
-		} else {
-			thread_call(unit, gather_thread, &reading);
-			cond_resched();
-		}
-		err = visit(context, &reading);
-		if (err)
-			break;
-	}
-	if (!err && set_inherits(set)) {
-		reading.totals = set->exited;
-		reading.row = (struct perfctr_row){ -1, -1, PERFCTR_ROW_GONE,
-						    .time = ktime_get_mono_fast_ns() };
-		err = visit(context, &reading);
-	}
-	members_end_walk(set);
-	return err;
-}
-
-static void detach_thread(struct local_cpu *cpu, struct unit *unit, void *unused)
-{
-	if (!unit->task)
-		return;
-	if (unit->started)
-		WRITE_ONCE(unit->set->incomplete, true);
-	thread_leave(cpu, unit);
-	members_note_exit(unit);
 }
 
 /* Only such a set can hold up interrupts, and so earn a CPU a long throttle. */
@@ -226,27 +151,17 @@ static bool samples_the_kernel(const struct set *set)
 	return false;
 }
 
-/* Leaves the target and gives back all that others may need. Also undoes a half-made set. */
 void set_detach(struct set *set)
 {
 	if (set->detached)
 		return;
 	set->detached = true;
-	if (set->target != PERFCTR_TARGET_CPUS) {
-		raw_spin_lock_irq(&set->lock);
-		set->closing = true;
-		set->exec_started = false;
-		set->starts_on_exec = false;
-		call_each(set, detach_thread, NULL);
-	}
+	set->target->detach(set);
 	sets_lock();
-	if (set->target == PERFCTR_TARGET_CPUS)
-		cpus_detach(set);
 	grants_unprotect(set);
 	placement_remove(set);
 	hooks_put(set->hooks);
 	sets_unlock();
-	thread_tidy();
 	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
 		throttles_end();
 }
@@ -264,7 +179,8 @@ void set_destroy(struct set *set)
 	spares_free(set);
 	rings_free(set);
 	pmu_free_plans(set->plans);
-	cpus_free(set);
+	if (set->target->free)
+		set->target->free(set);
 	put_pid(set->owner);
 	put_pid(set->owner_process);
 	put_pid_ns(set->pid_ns);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Memory for the fork probe. With PREEMPT_RT it may not call the allocator at all, so there each
- * inheriting set keeps a stock that a worker refills.
+ * With PREEMPT_RT the fork probe may not call the allocator at all, so there each inheriting set
+ * keeps a stock of units and threads, which a worker refills.
  */
 #include <linux/slab.h>
 
-#include "inherit.h"
-#include "thread.h"
+#include "count/unit.h"
+#include "target/spares.h"
+#include "target/thread.h"
 
 #define NR_SPARES 64
 
@@ -91,9 +92,9 @@ static bool take_from_stock(struct set *set, struct unit **unit, struct thread *
 	return taken;
 }
 
-/* Gets a unit and, unless `thread` is NULL, a thread: both or neither. */
 bool spares_take(struct set *set, struct unit **unit, struct thread **thread)
 {
+	lockdep_assert_irqs_disabled();
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
 		return take_from_stock(set, unit, thread);
 

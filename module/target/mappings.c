@@ -7,8 +7,9 @@
 #include <linux/mman.h>
 #include <linux/slab.h>
 
-#include "mappings.h"
-#include "thread.h"
+#include "output/record.h"
+#include "target/mappings.h"
+#include "target/thread.h"
 
 #define HEAD_WORDS 9 /* of the record, before the name */
 #define BACKLOG_SIZE 256
@@ -27,7 +28,7 @@ struct backlog {
 	unsigned int added, taken; /* set.lock */
 	struct mapping waiting[BACKLOG_SIZE];
 
-	/* The worker's. */
+	/* What the worker is writing. */
 	struct mapping mapping;
 	u64 record[MAX_RECORD_WORDS], *end;
 };
@@ -74,7 +75,7 @@ static const char *name_of_anonymous(struct vm_area_struct *vma)
 	return "//anon";
 }
 
-/* All but the trailer. `name` is for a mapping with no file. */
+/* Writes all but the trailer. `name` is for a mapping with no file. */
 static u64 *fill_record(u64 *record, const struct mapping *mapping, const char *name)
 {
 	u64 *end = record + HEAD_WORDS;
@@ -190,8 +191,7 @@ void mappings_on_mmap(struct vm_area_struct *vma)
 	cpu = this_local_cpu();
 	for_each_unit_here(unit, cpu) {
 		if (unit->set->records & kind && (unit->set->privileged || !exec_is_privileged())) {
-			pmu_deliver_pebs(
-				cpu->pmu); /* their addresses belong to what was there before */
+			pmu_deliver_pebs(cpu->pmu); /* older samples mean the older mapping */
 			record_mapping(unit, vma);
 		}
 	}
