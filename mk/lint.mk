@@ -55,11 +55,6 @@ lint-user:
 	@echo $(USER_SRCS) | CHECK=sparse xargs -r -n 1 cgcc -no-compile $(SPARSE_FLAGS) \
 		$(BASE_CPPFLAGS) -std=gnu11 -Imodule/x86/events -Itools $(JSON_CFLAGS)
 
-# Two files' variables of one name and type would silently be one variable in module/build.c.
 lint-module:
-	@echo '  LINT    module: file-scope names'
-	@! grep -hE '^static (DEFINE_PER_CPU\(|[^(=]*[;=])' module/*.c module/x86/*.c | \
-		sed 's/\(;\| =\).*/,/; s/\[[^]]*\]\| __[a-z_]*\|)//g' | grep -oE '\w+,' | sort | uniq -d | \
-		sed 's/,/ is defined twice/' | grep .
 	@echo '  LINT    module: W=1, -Werror, sparse'
 	@$(MAKE) -s module BUILD=build/lint KERNEL=$(LINT_KERNEL) WERROR=1 W=1 C=2 CF=-Wsparse-error

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "device.h"
+#include "api/device.h"
 #include "core/globals.h"
 #include "core/lock.h"
 #include "count/throttle.h"

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "rings.h"
+#include "api/rings.h"
 #include "core/handle.h"
 #include "core/target.h"
 #include "output/ring.h"

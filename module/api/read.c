@@ -3,8 +3,8 @@
 #include <linux/math64.h>
 #include <linux/slab.h>
 
-#include "read.h"
-#include "user.h"
+#include "api/read.h"
+#include "api/user.h"
 #include "core/handle.h"
 #include "core/values.h"
 #include "count/members.h"

@@ -2,9 +2,9 @@
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
-#include "control.h"
-#include "request.h"
-#include "rings.h"
+#include "api/control.h"
+#include "api/request.h"
+#include "api/rings.h"
 #include "core/handle.h"
 #include "core/lock.h"
 #include "count/members.h"

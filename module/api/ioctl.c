@@ -5,13 +5,13 @@
  */
 #include <linux/cpu.h>
 
-#include "config.h"
-#include "control.h"
-#include "ioctl.h"
-#include "read.h"
-#include "rings.h"
-#include "state.h"
-#include "user.h"
+#include "api/config.h"
+#include "api/control.h"
+#include "api/ioctl.h"
+#include "api/read.h"
+#include "api/rings.h"
+#include "api/state.h"
+#include "api/user.h"
 #include "core/globals.h"
 #include "core/lock.h"
 #include "core/values.h"

@@ -5,11 +5,11 @@
 #include <linux/poll.h>
 #include <linux/slab.h>
 
-#include "control.h"
-#include "device.h"
-#include "ioctl.h"
-#include "rings.h"
-#include "state.h"
+#include "api/control.h"
+#include "api/device.h"
+#include "api/ioctl.h"
+#include "api/rings.h"
+#include "api/state.h"
 #include "target/grants.h"
 #include "target/hotplug.h"
 

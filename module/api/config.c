@@ -2,12 +2,12 @@
 /* Making a set, and putting it in the place of the file's old one. */
 #include <linux/slab.h>
 
-#include "config.h"
-#include "control.h"
-#include "request.h"
-#include "rings.h"
-#include "state.h"
-#include "user.h"
+#include "api/config.h"
+#include "api/control.h"
+#include "api/request.h"
+#include "api/rings.h"
+#include "api/state.h"
+#include "api/user.h"
 #include "core/lock.h"
 #include "target/access.h"
 #include "target/grants.h"

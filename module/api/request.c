@@ -2,7 +2,7 @@
 #include <linux/nospec.h>
 #include <linux/signal.h>
 
-#include "request.h"
+#include "api/request.h"
 #include "core/globals.h"
 #include "output/sample.h"
 #include "target/cpus.h"

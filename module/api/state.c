@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "state.h"
+#include "api/state.h"
 #include "core/target.h"
 #include "output/page.h"
 #include "target/grants.h"
