@@ -241,7 +241,7 @@ struct perfctr_refusal {
 	__u32 reason; /* PERFCTR_OK where the errno says it all, as with ENOMEM and EFAULT */
 	__s32 event;  /* the index of the event at fault, or -1 */
 	__s32 detail;
-	union {
+	__extension__ union {
 		__u32 period_bits; /* BAD_PERIOD: if not 0, the period must be below 2^period_bits */
 		__u32 reserved;
 	};
