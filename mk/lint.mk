@@ -24,11 +24,11 @@ checkpatch = echo $(1) | xargs -r -n 8 -P $(shell nproc) $(CHECKPATCH) --no-tree
 SPARSE_FLAGS := -Wsparse-error -Wno-non-pointer-null -D'__builtin_ia32_rdtsc()=0ULL' \
 	-D'__builtin_ia32_rdpmc(counter)=(0ULL + (counter))' -D'__builtin_ia32_lfence()='
 
-.PHONY: format lint lint-style lint-format lint-shell lint-checkpatch lint-user lint-module
+.PHONY: format lint lint-style lint-format lint-shell lint-checkpatch lint-user lint-module lint-layers
 format: ## reformat the C code
 	@echo $(C_FILES) | xargs -r clang-format -i
 
-lint: lint-style lint-user lint-module ## clang-format, checkpatch, shellcheck, -Werror and sparse
+lint: lint-style lint-user lint-module lint-layers ## style, -Werror, sparse and the layers
 
 lint-style: lint-format lint-shell lint-checkpatch
 
@@ -58,3 +58,8 @@ lint-user:
 lint-module:
 	@echo '  LINT    module: W=1, -Werror, sparse'
 	@$(MAKE) -s module BUILD=build/lint KERNEL=$(LINT_KERNEL) WERROR=1 W=1 C=2 CF=-Wsparse-error
+
+lint-layers: lint-user lint-module
+	@echo '  LINT    layers'
+	@tests/layers build/lint/module/$$(cat "$$(tests/vm/kernel --dir $(LINT_KERNEL))/release")/module \
+		$(LIB_OBJECTS:$(BUILD)/%=build/lint/%)
