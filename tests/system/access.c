@@ -321,7 +321,7 @@ TEST(lockdown_forbids_kernel_mode_even_to_root, "lockdown")
 	need_pmu();
 	/* Not at boot, which would keep our unsigned module out. Only a reboot undoes it. */
 	if (in_rig() && !strcmp(getenv("CK_INCLUDE_TAGS") ?: "", "lockdown"))
-		write_file(path, "confidentiality");
+		try_write_file(path, "confidentiality");
 	if (access(path, R_OK) || !strstr(read_file(path), "[confidentiality]"))
 		skip("needs a locked-down kernel, or a guest of its own");
 	assert_refused(RAW_CONFIG(ALL_INSTRUCTIONS), EPERM, PERFCTR_LOCKED_DOWN);

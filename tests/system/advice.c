@@ -133,6 +133,20 @@ TEST(a_list_that_is_too_long_gets_the_step_that_suits_it, "")
 	assert_opens(fitting, OPTIONS(.flags = PERFCTR_SET_MULTIPLEX, .period = PERIOD));
 }
 
+TEST(the_advice_on_second_registers_works, "")
+{
+	const char *list = "LLC-loads:u,LLC-load-misses:u,LLC-stores:u";
+
+	need_rig("it counts on Skylake's two offcore registers");
+	if (strncmp(raw_info(0).cpu_type, "skylake", strlen("skylake")))
+		skip("needs Skylake");
+	assert_told(list, NULL, "second register can't hold", "take turns");
+	assert_opens(list, OPTIONS(.flags = PERFCTR_SET_MULTIPLEX));
+
+	assert_told("r01cd:pu", OPTIONS(.period = PERIOD), "no threshold", "ldlat=3");
+	assert_opens("cpu/event=0xcd,umask=1,ldlat=3/pu", OPTIONS(.period = PERIOD));
+}
+
 TEST(a_process_that_holds_the_counters_itself_is_not_told_to_wait, "")
 {
 	struct perfctr *own = lib_open(list_of("branches:u", general_counters()), NULL);
@@ -264,6 +278,23 @@ TEST(the_root_of_a_user_namespace_is_not_just_told_to_run_as_root, "")
 	assert_told("faults:k", NULL, "CAP_PERFMON", "outside any container or user namespace");
 	assert_opens("faults:u", NULL);
 	assert_told("cs", OPTIONS(.target = PERFCTR_TARGET_CPUS), "whole CPUs", "outside any");
+}
+
+TEST(under_lockdown_nobody_is_told_that_root_may_count_kernel_mode, "lockdown")
+{
+	const char *path = "/sys/kernel/security/lockdown", *message;
+
+	need_root();
+	if (in_rig() && !strcmp(getenv("CK_INCLUDE_TAGS") ?: "", "lockdown"))
+		try_write_file(path, "confidentiality");
+	if (access(path, R_OK) || !strstr(read_file(path), "[confidentiality]"))
+		skip("needs a locked-down kernel, or a guest of its own");
+	assert_told("faults:k", NULL, "lockdown forbids", "(:u)");
+	become_member();
+	message = assert_told("faults:k", NULL, "CAP_PERFMON", "(:u)");
+	/* Some kernels show the state of lockdown to root alone. */
+	ck_assert(access(path, R_OK) || !strstr(message, "root"));
+	assert_opens("faults:u", NULL);
 }
 
 TEST(an_event_that_is_unsafe_beside_a_sibling_counts_without_smt, "smt")

@@ -233,10 +233,10 @@ static void measure_a_loop(void *meter)
 	int ret;
 
 	perfctr_begin(meter);
-	spin(1000000);
+	spin(10000000);
 	ret = perfctr_end(meter, &cost);
 	ck_assert(!ret && !cost.stamp.marks);
-	assert_count_between(cost.value[0], 1000000 - CALL_SLACK, 1100000);
+	assert_count_between(cost.value[0], 9900000, 10100000);
 }
 
 TEST(a_meter_works_in_each_task_that_inherits_its_set, "")

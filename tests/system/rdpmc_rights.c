@@ -15,11 +15,13 @@
 static struct puppet *member;
 static struct perfctr *members_set;
 
+/* A read of a started set turns RDPMC on. The set is left stopped, so that it loads no counter. */
 static void open_as_member(void *unused __attribute__((unused)))
 {
 	members_set = lib_open("branches:u", NULL);
 	perfctr_start(members_set);
 	lib_first_value(members_set);
+	perfctr_stop(members_set);
 }
 
 static void join_the_group(void *unused __attribute__((unused)))
@@ -55,8 +57,10 @@ static bool rdpmc_shows_anything(void)
 
 static void count_with_rdpmc_as_given(void *allowed)
 {
-	uint64_t before = lib_first_value(members_set);
+	uint64_t before;
 
+	perfctr_start(members_set);
+	before = lib_first_value(members_set);
 	spin(2 * LOOP);
 	assert_count_between(lib_first_value(members_set) - before, LOOP, LOOP + CALL_SLACK);
 	ck_assert_int_eq(rdpmc_shows_anything(), !!allowed);
@@ -140,7 +144,10 @@ static void assert_values_are_gone(void *argument)
 
 static void open_and_assert_values_are_gone(void *left)
 {
+	/* Counting on CPU 0 would replace the values by itself. */
+	pin_to_cpu(1);
 	open_as_member(NULL);
+	pin_to_cpu(0);
 	assert_values_are_gone(left);
 }
 
@@ -151,6 +158,7 @@ TEST_LOOP(a_member_does_not_see_the_values_that_another_thread_left_stopped, "cp
 	const volatile struct perfctr_state *state;
 	int fd, lease;
 
+	need_cpus(2);
 	start_member();
 	lease = RAW_SELF(USER_EVENT(PERFCTR_CYCLES));
 	if (_i)
