@@ -11,7 +11,7 @@ extern const volatile struct perfctr_state *mapped_page[NR_SETS];
 /* Adds the readings to the script. They are compared in its replay. */
 void check_sets(void);
 
-/* Fails unless most of the walk's comparisons were strict ones, and the fast paths took part. */
-void check_strictness(void);
+/* Fails unless most comparisons were strict and the fast paths took part. Returns a summary. */
+char *check_strictness(void);
 
 #endif

@@ -50,6 +50,7 @@ void model_configure(struct set *set, const struct request *request)
 	} else {
 		add_unit(set, NULL, -1, false);
 		add_unit(set, request->actor, request->actor->tid, true);
+		request->actor->may_migrate |= request->actor->moved_asleep;
 	}
 	model_reset(set);
 }
@@ -120,13 +121,27 @@ void model_software(struct actor *actor, enum kind kind)
 	}
 }
 
+static void allow_migration(struct actor *actor)
+{
+	for_each_set(set)
+		for_each_unit(unit, set)
+			for (unsigned int i = 0; i < set->request.nr_events; i++)
+				if (unit->actor == actor &&
+				    set->request.event[i]->kind == MIGRATIONS)
+					loosen(&unit->value[i], unit->started);
+}
+
 /* The actor is on its CPU, so every other one has left that CPU. */
 static void switch_in(struct actor *actor)
 {
-	if (actor->last_cpu >= 0 && actor->last_cpu != actor->cpu)
+	if (actor->may_migrate)
+		allow_migration(actor);
+	else if (actor->last_cpu >= 0 && actor->last_cpu != actor->cpu)
 		model_software(actor, MIGRATIONS);
 	actor->last_cpu = actor->cpu;
 	actor->lingers = true;
+	actor->moved_asleep = false;
+	actor->may_migrate = false;
 	for_each_actor(other) {
 		if (other != actor && other->lingers && other->last_cpu == actor->cpu) {
 			drift_actor(other);
@@ -139,7 +154,7 @@ void model_execute(struct actor *actor, const struct cost *cost, uint64_t times)
 {
 	bool on_e_core = model.hybrid && actor->cpu % 2;
 
-	if (!actor->lingers || actor->last_cpu != actor->cpu)
+	if (!actor->lingers || actor->moved_asleep || actor->last_cpu != actor->cpu)
 		switch_in(actor);
 	for_each_set(set) {
 		for_each_unit(unit, set) {
@@ -245,8 +260,12 @@ void model_strangers_ran(void)
 void model_suspend(void)
 {
 	model_strangers_ran();
-	for_each_actor(actor)
+	for_each_actor(actor) {
 		drift_actor(actor);
+		if (actor->moved_asleep)
+			allow_migration(actor);
+		actor->may_migrate = actor->moved_asleep;
+	}
 	for_each_set(set)
 		set->slept |= set->started;
 }

@@ -61,6 +61,8 @@ struct actor {
 	pid_t tid; /* 0 if the place is free */
 	int cpu;   /* where it is pinned */
 	int last_cpu;
+	bool moved_asleep; /* since it last ran; the kernel may have moved it already, or not */
+	bool may_migrate;  /* so a set that came meanwhile may count one migration, or none */
 	bool is_process;
 	bool can_call; /* it has a stack and thread-local storage of its own */
 	bool lingers;  /* it may be on its CPU: no other actor has run there since it did */
@@ -129,6 +131,11 @@ extern struct model model;
 #define for_each_unit(u, s)                                               \
 	for (struct unit *u = (s)->unit; u < (s)->unit + MOST_UNITS; u++) \
 		if (u->used)
+
+static inline bool is_resident(const struct actor *actor)
+{
+	return actor->index < NR_RESIDENTS;
+}
 
 static inline bool counts_cpus(const struct set *set)
 {

@@ -4,7 +4,9 @@
  * way, and must agree with a plain model. So each shortcut in the module and the library is
  * compared with the general path, in states that no one thought of writing a test for.
  */
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "checks.h"
 #include "journal.h"
@@ -59,8 +61,12 @@ static void walk(unsigned long steps, unsigned long suspend_every)
 	script_run();
 
 	/* A walk that was cut short, to look at its start, may not have met much. */
-	if (steps >= SHORT_WALK)
-		check_strictness();
+	if (steps >= SHORT_WALK) {
+		char *summary = check_strictness();
+
+		if (steps > SHORT_WALK)
+			dprintf(STDOUT_FILENO, "     %lu steps: %s\n", steps, summary);
+	}
 }
 
 TEST(every_read_agrees_with_the_model, "cpu")

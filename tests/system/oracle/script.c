@@ -26,7 +26,7 @@
 #define WAKE(seat) SYS_futex, (long)(seat), FUTEX_WAKE, 1
 
 struct stage {
-	char work_page[4096];
+	char work_page[PAGE];
 	struct op op[MOST_OPS];
 	struct seat seat[NR_ACTORS], director;
 	char buffer[BUFFER_BYTES];

@@ -9,6 +9,8 @@
 
 #include "model.h"
 
+#define PAGE 4096
+
 struct op;
 
 /* Called in the replay, with the model at the moment of the operation's system call or function. */
