@@ -139,3 +139,15 @@ TEST(bad_requests_are_explained, "")
 				.err,
 			"threshold for loads");
 }
+
+TEST(the_mode_flags_apply_to_the_other_events_too, "")
+{
+	const char *events;
+
+	need_pebs(PERFCTR_MEM_LOADS);
+	need_root();
+	RECORD_MEM("-U", "-t", "load", "-e", "instructions,branches:k", "true");
+	events = PERF("evlist", "-v");
+	ck_assert_uint_eq(count_lines(events, "^instructions.*exclude_kernel: 1"), 1);
+	ck_assert_uint_eq(count_lines(events, "^branches.*exclude_user: 1"), 1);
+}

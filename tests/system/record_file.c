@@ -133,6 +133,7 @@ TEST_LOOP(a_full_disk_leaves_a_file_that_opens_and_the_command_runs_on, "", 2)
 		      "sh", "-c", "\"$0\" split 200000000; echo finished", HOTSPOTS);
 	recording = recorded(assert_status(command, 125));
 	assert_contains(command.err, _i ? "File too large" : "No space left on device");
+	assert_contains(recording.last_line, "; partial: the file could not be written in full;");
 	ck_assert_str_eq(command.out, "finished\n");
 	ck_assert_uint_gt(recording.lost, 0);
 	ck_assert_uint_eq(samples_in_file(), recording.samples);

@@ -20,7 +20,17 @@ struct recording recorded(struct command command)
 			     "perfctr: %" SCNu64 " %*s %" SCNu64 " lost, %" SCNu64 " throttled",
 			     &recording.samples, &recording.lost, &recording.throttled) == 3,
 		      "no summary at the end of: %.1000s", command.err);
+	recording.last_line = line;
 	return recording;
+}
+
+/* A script finds the command as $perfctr, and the workloads in $w. */
+const char *in_test_folder(const char *script)
+{
+	setenv("HOME", temp_path(""), 1);
+	setenv("perfctr", tool_path(), 1);
+	setenv("w", workload_path(""), 1);
+	return format("cd || exit\n%s", script);
 }
 
 char *perf_output(const char *const argv[])

@@ -8,6 +8,7 @@
 struct recording {
 	struct command command;
 	const char *path;
+	const char *last_line;
 	uint64_t samples, lost, throttled; /* from the last line */
 };
 
@@ -18,6 +19,12 @@ struct recording {
 #define RECORD(...) recorded(RUN_OK(tool_path(), "record", "-o", RECORDING_PATH, __VA_ARGS__))
 #define RECORD_MEM(...) \
 	recorded(RUN_OK(tool_path(), "mem", "record", "-o", RECORDING_PATH, __VA_ARGS__))
+
+/* Runs a script in the test's folder, which is also HOME. It must succeed. */
+#define SHELL(script, ...) assert_status(TRY_SHELL(script, ##__VA_ARGS__), 0)
+#define TRY_SHELL(script, ...) \
+	run_command(ARGV("bash", "-c", in_test_folder(script), "bash", ##__VA_ARGS__), NULL)
+const char *in_test_folder(const char *script);
 
 /* Takes a finished command that wrote to RECORDING_PATH. */
 struct recording recorded(struct command command);

@@ -15,7 +15,7 @@ enum {
 };
 
 struct mem_request {
-	struct record_request record; /* first, so that leave_out_stores() finds the rest */
+	struct record_request record; /* first: leave_out_stores() casts it to this struct */
 	bool loads, stores, user, kernel;
 	unsigned int ldlat;
 	char *without_stores;
@@ -51,7 +51,8 @@ static void parse_types(struct mem_request *request, const char *list)
 	free(copy);
 }
 
-static void add_event(char **list, const struct mem_request *request, enum perfctr_memory event)
+static void add_memory_event(char **list, const struct mem_request *request,
+			     enum perfctr_memory event)
 {
 	char name[PERFCTR_MEMORY_NAME_SIZE + sizeof("uk")];
 	int length = perfctr_memory_name(event, event == PERFCTR_MEM_LOADS ? request->ldlat : 0,
@@ -64,16 +65,41 @@ static void add_event(char **list, const struct mem_request *request, enum perfc
 	list_append(list, name);
 }
 
+/* As in perf mem, -U and -K also apply to those of -e's events that name no mode themselves. */
+static void add_other_events(char **list, const struct mem_request *request)
+{
+	const uint32_t both_modes = PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL;
+	struct perfctr_events *events;
+	struct perfctr_error error;
+
+	if (request->user == request->kernel) {
+		list_append(list, request->record.events);
+		return;
+	}
+	events = perfctr_parse(request->record.events, NULL, 0, &error);
+	if (!events)
+		die("%s", error.message);
+	for (unsigned int i = 0; i < events->nr; i++) {
+		char *limited = format_text("{%s}:%c", events->spec[i], request->user ? 'u' : 'k');
+
+		list_append(list, (events->event[i].flags & both_modes) == both_modes ?
+					  limited :
+					  events->spec[i]);
+		free(limited);
+	}
+	perfctr_events_free(events);
+}
+
 static char *list_events(const struct mem_request *request, bool stores)
 {
 	char *list = NULL;
 
 	if (request->loads)
-		add_event(&list, request, PERFCTR_MEM_LOADS);
+		add_memory_event(&list, request, PERFCTR_MEM_LOADS);
 	if (stores)
-		add_event(&list, request, PERFCTR_MEM_STORES);
+		add_memory_event(&list, request, PERFCTR_MEM_STORES);
 	if (request->record.events)
-		list_append(&list, request->record.events);
+		add_other_events(&list, request);
 	return list;
 }
 
@@ -106,7 +132,7 @@ static bool mem_option(struct mem_request *request, int option, const char *argu
 	}
 }
 
-static int run(struct mem_request *request)
+static int record_memory_events(struct mem_request *request)
 {
 	if (!request->loads && !request->stores) {
 		request->loads = true;
@@ -119,7 +145,7 @@ static int run(struct mem_request *request)
 	request->record.events = list_events(request, request->stores);
 	request->record.sample_type |= PERFCTR_SAMPLE_ADDR | PERFCTR_SAMPLE_WEIGHT |
 				       PERFCTR_SAMPLE_DATA_SRC;
-	return record_run(&request->record);
+	return make_recording(&request->record);
 }
 
 int cmd_mem(int argc, char **argv)
@@ -139,21 +165,21 @@ int cmd_mem(int argc, char **argv)
 
 	for (;;) {
 		int index = -1;
-		int option = getopt_long(argc, argv, letters, options, &index);
+		int option = next_option(argc, argv, letters, options, &index);
 
 		if (option == 'h') {
 			usage();
 			return 0;
 		}
 		if (option == -1) {
-			/* As in perf mem, options may stand on either side of the word. */
+			/* As in perf mem, options may come before and after the word "record". */
 			if (recording || optind == argc || strcmp(argv[optind], "record"))
 				break;
 			recording = true;
 			optind++;
 			continue;
 		}
-		/* The letter is the type here, as in perf mem; a thread is --tid. */
+		/* As in perf mem, -t means --type. Threads are named with --tid alone. */
 		if (option == 't' && index < 0)
 			option = OPTION_TYPE;
 		if (!mem_option(&request, option, optarg))
@@ -164,5 +190,5 @@ int cmd_mem(int argc, char **argv)
 		bad_usage(argv[0]);
 	}
 	target_finish(&request.record.target, argv + optind);
-	return run(&request);
+	return record_memory_events(&request);
 }

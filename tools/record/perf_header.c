@@ -1,33 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The part of a perf.data file that describes the events, the machine and the command line. */
 #include <cpuid.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "perf_file.h"
+#include "build_id.h"
+#include "perf_header.h"
 
-/* perf refuses an attribute longer than its own. This one has all that we fill in. */
+/* perf refuses an attribute that is longer than its own. This is the oldest size with our fields. */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER3
 #define STRING_ALIGN 64
-
-enum feature {
-	FEATURE_HOSTNAME = 3,
-	FEATURE_OSRELEASE = 4,
-	FEATURE_VERSION = 5,
-	FEATURE_ARCH = 6,
-	FEATURE_NRCPUS = 7,
-	FEATURE_CPUDESC = 8,
-	FEATURE_CPUID = 9,
-	FEATURE_TOTAL_MEM = 10,
-	FEATURE_CMDLINE = 11,
-	FEATURE_EVENT_DESC = 12,
-	FEATURE_CLOCKID = 23,
-	FEATURE_CLOCK_DATA = 29,
-};
 
 struct builder {
 	FILE *out;
@@ -60,7 +45,6 @@ static void put_string(FILE *out, const char *text)
 	put_zeros(out, padding);
 }
 
-/* Ends the present feature, if any. They must come in the order of their numbers. */
 static void end_feature(struct builder *builder)
 {
 	struct perf_preamble *preamble = builder->preamble;
@@ -72,7 +56,8 @@ static void end_feature(struct builder *builder)
 	}
 }
 
-static FILE *feature(struct builder *builder, enum feature number)
+/* Features must be written in the order of their numbers. */
+static FILE *begin_feature(struct builder *builder, enum perf_feature number)
 {
 	struct perf_preamble *preamble = builder->preamble;
 
@@ -91,7 +76,7 @@ static void put_attr(FILE *out, const struct perf_description *description, unsi
 	bool perf_type = event->type < PERF_TYPE_MAX,
 	     tasks = options->records & PERFCTR_RECORD_TASKS;
 	struct perf_event_attr attr = {
-		/* Only the module knows how the other types are encoded. Their names say it all. */
+		/* A type that perf lacks is written as raw event 0. perf shows the event's name. */
 		.type = perf_type ? event->type : PERF_TYPE_RAW,
 		.size = ATTR_SIZE,
 		.config = perf_type ? code->config : 0,
@@ -102,13 +87,13 @@ static void put_attr(FILE *out, const struct perf_description *description, unsi
 		.exclude_user = !(event->flags & PERFCTR_EVENT_USER),
 		.exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL),
 		.exclude_hv = 1,
-		.precise_ip = perf_event_is_precise(event) ? 2 : 0,
+		.precise_ip = event_is_precise(event) ? 2 : 0,
 		.sample_id_all = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
 
-	/* The records beside samples carry the first event's id. */
+	/* Records of tasks and mappings carry the first event's id, so that event declares them. */
 	if (index == 0) {
 		attr.comm = tasks;
 		attr.comm_exec = tasks;
@@ -180,7 +165,7 @@ static void put_cpu_signature(FILE *out)
 	put_string(out, text);
 }
 
-/* The kernel's copy has the words as they were typed, before getopt or a subcommand took any. */
+/* /proc has the whole command line as it was typed. Our argv has been changed since. */
 static void put_command_line(FILE *out)
 {
 	FILE *in = fopen("/proc/self/cmdline", "re");
@@ -200,7 +185,7 @@ static void put_command_line(FILE *out)
 	fclose(in);
 }
 
-static uint64_t nanoseconds(int (*get)(clockid_t, struct timespec *), clockid_t clock)
+static uint64_t clock_ns(int (*get)(clockid_t, struct timespec *), clockid_t clock)
 {
 	struct timespec time;
 
@@ -220,40 +205,42 @@ static void put_features(struct builder *builder)
 	sysinfo(&memory);
 	snprintf(version, sizeof(version), "perfctr %s", perfctr_version());
 
-	put_string(feature(builder, FEATURE_HOSTNAME), system.nodename);
-	put_string(feature(builder, FEATURE_OSRELEASE), system.release);
-	put_string(feature(builder, FEATURE_VERSION), version);
-	put_string(feature(builder, FEATURE_ARCH), system.machine);
-	out = feature(builder, FEATURE_NRCPUS);
+	/* A finished recording replaces this section with one that also lists the programs. */
+	out = begin_feature(builder, FEATURE_BUILD_ID);
+	if (builder->description->kernel_build_ids)
+		put_kernel_build_ids(out);
+
+	put_string(begin_feature(builder, FEATURE_HOSTNAME), system.nodename);
+	put_string(begin_feature(builder, FEATURE_OSRELEASE), system.release);
+	put_string(begin_feature(builder, FEATURE_VERSION), version);
+	put_string(begin_feature(builder, FEATURE_ARCH), system.machine);
+	out = begin_feature(builder, FEATURE_NRCPUS);
 	put_u32(out, info->cpus_available);
 	put_u32(out, info->cpus_online);
-	put_cpu_description(feature(builder, FEATURE_CPUDESC));
-	put_cpu_signature(feature(builder, FEATURE_CPUID));
-	put_u64(feature(builder, FEATURE_TOTAL_MEM),
+	put_cpu_description(begin_feature(builder, FEATURE_CPUDESC));
+	put_cpu_signature(begin_feature(builder, FEATURE_CPUID));
+	put_u64(begin_feature(builder, FEATURE_TOTAL_MEM),
 		(uint64_t)memory.totalram * memory.mem_unit / 1024);
-	put_command_line(feature(builder, FEATURE_CMDLINE));
-	put_event_names(feature(builder, FEATURE_EVENT_DESC), builder->description);
-	put_u64(feature(builder, FEATURE_CLOCKID), nanoseconds(clock_getres, CLOCK_MONOTONIC));
+	put_command_line(begin_feature(builder, FEATURE_CMDLINE));
+	put_event_names(begin_feature(builder, FEATURE_EVENT_DESC), builder->description);
+	put_u64(begin_feature(builder, FEATURE_CLOCKID), clock_ns(clock_getres, CLOCK_MONOTONIC));
 
 	/* One moment on both clocks, with which perf script shows the time of day. */
-	out = feature(builder, FEATURE_CLOCK_DATA);
+	out = begin_feature(builder, FEATURE_CLOCK_DATA);
 	put_u32(out, 1); /* the layout's version */
 	put_u32(out, CLOCK_MONOTONIC);
-	put_u64(out, nanoseconds(clock_gettime, CLOCK_REALTIME));
-	put_u64(out, nanoseconds(clock_gettime, CLOCK_MONOTONIC));
+	put_u64(out, clock_ns(clock_gettime, CLOCK_REALTIME));
+	put_u64(out, clock_ns(clock_gettime, CLOCK_MONOTONIC));
 	end_feature(builder);
 }
 
-int perf_preamble_build(struct perf_preamble *preamble, const struct perf_description *description)
+void perf_preamble_build(struct perf_preamble *preamble, const struct perf_description *description)
 {
 	struct builder builder = { .preamble = preamble, .description = description };
-	bool failed;
 
 	*preamble = (struct perf_preamble){ .header.size = sizeof(preamble->header) };
 	memcpy(preamble->header.magic, "PERFILE2", sizeof(preamble->header.magic));
-	builder.out = open_memstream(&preamble->bytes, &preamble->size);
-	if (!builder.out)
-		return -ENOMEM;
+	builder.out = must(open_memstream(&preamble->bytes, &preamble->size));
 
 	put_zeros(builder.out, sizeof(preamble->header));
 	put_attrs(&builder);
@@ -261,6 +248,14 @@ int perf_preamble_build(struct perf_preamble *preamble, const struct perf_descri
 	put_zeros(builder.out, -ftell(builder.out) & (sizeof(uint64_t) - 1));
 	preamble->header.data.offset = ftell(builder.out);
 
-	failed = ferror(builder.out);
-	return fclose(builder.out) || failed ? -ENOMEM : 0;
+	if (ferror(builder.out) || fclose(builder.out))
+		die("out of memory");
+}
+
+struct perf_section *perf_preamble_feature(struct perf_preamble *preamble,
+					   enum perf_feature feature)
+{
+	uint64_t earlier = preamble->header.features[0] & ((1ULL << feature) - 1);
+
+	return &preamble->features[__builtin_popcountll(earlier)];
 }

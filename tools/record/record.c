@@ -10,7 +10,9 @@ const char record_help[] =
 	"  -F, --freq HZ           or about HZ samples a second on each busy CPU (4000)\n"
 	"  -g, --call-graph fp     record call chains, by frame pointer\n"
 	"  -m, --mmap-pages N      the pages in each CPU's ring, rounded up to a power of two\n"
-	"  -o, --output FILE       where to write (perf.data); an earlier one becomes FILE.old\n";
+	"  -o, --output FILE       where to write (perf.data); an earlier one becomes FILE.old\n"
+	"  -N, --no-buildid-cache  don't copy programs and libraries into perf's cache, ~/.debug\n"
+	"  -B, --no-buildid        record no build ids either: perf then trusts each file's path\n";
 
 static void usage(void)
 {
@@ -59,9 +61,15 @@ bool record_option(struct record_request *request, int option, const char *argum
 	case 'm':
 		request->pages = parse_pages(argument);
 		break;
+	case 'B':
+		request->no_build_ids = true;
+		break;
+	case 'N':
+		request->no_cache = true;
+		break;
 	case 'o':
 		if (!argument[0] || !strcmp(argument, "-"))
-			die("-o takes the name of a file: a recording can't go to standard output");
+			die("-o takes the name of a file: a recording can't be streamed to standard output");
 		request->path = argument;
 		break;
 	default:
@@ -72,8 +80,9 @@ bool record_option(struct record_request *request, int option, const char *argum
 	return true;
 }
 
-static const char *use_the_clock(const struct record_request *request __attribute__((unused)),
-				 const struct perfctr_refusal *refusal)
+static const char *fall_back_to_cpu_clock(const struct record_request *request
+					  __attribute__((unused)),
+					  const struct perfctr_refusal *refusal)
 {
 	if (!lacks_a_pmu(refusal))
 		return NULL;
@@ -92,7 +101,7 @@ int cmd_record(int argc, char **argv)
 	struct record_request request = { .viewer = "perf report" };
 	int option;
 
-	while ((option = getopt_long(argc, argv, letters, options, NULL)) != -1) {
+	while ((option = next_option(argc, argv, letters, options, NULL)) != -1) {
 		if (option == 'h') {
 			usage();
 			return 0;
@@ -103,7 +112,7 @@ int cmd_record(int argc, char **argv)
 	target_finish(&request.target, argv + optind);
 	if (!request.events) {
 		list_append(&request.events, "cycles");
-		request.fall_back = use_the_clock;
+		request.fall_back = fall_back_to_cpu_clock;
 	}
-	return record_run(&request);
+	return make_recording(&request);
 }

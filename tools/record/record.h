@@ -10,12 +10,13 @@ struct record_request {
 	struct target target;
 	char *events;
 	uint64_t period, frequency;
-	uint64_t sample_type; /* beyond what every sample has */
-	unsigned int pages;
+	uint64_t sample_type; /* the fields beyond BASE_SAMPLE_FIELDS */
+	unsigned int pages;   /* in each ring, or 0 for the default */
+	bool no_build_ids, no_cache;
 	const char *path;
 	const char *viewer; /* the command that shows the file */
 
-	/* Returns other events to try after this refusal, having said so, or NULL. */
+	/* If set, it may answer a refusal with other events to try, and tells the user so. */
 	const char *(*fall_back)(const struct record_request *request,
 				 const struct perfctr_refusal *refusal);
 };
@@ -23,7 +24,7 @@ struct record_request {
 #define OPTION_CALL_GRAPH 256
 #define OPTION_RECORD_LAST OPTION_CALL_GRAPH
 
-#define RECORD_SHORT_OPTIONS "+e:c:F:gdm:o:h"
+#define RECORD_SHORT_OPTIONS "+e:c:F:gdm:o:BNh"
 
 /* clang-format off */
 #define RECORD_LONG_OPTIONS                                           \
@@ -34,6 +35,8 @@ struct record_request {
 	{ "data", no_argument, NULL, 'd' },                           \
 	{ "mmap-pages", required_argument, NULL, 'm' },               \
 	{ "output", required_argument, NULL, 'o' },                   \
+	{ "no-buildid", no_argument, NULL, 'B' },                     \
+	{ "no-buildid-cache", no_argument, NULL, 'N' },               \
 	{ "help", no_argument, NULL, 'h' }
 /* clang-format on */
 
@@ -43,6 +46,6 @@ extern const char record_help[];
 bool record_option(struct record_request *request, int option, const char *argument);
 
 /* Makes the recording and returns the status to exit with. */
-int record_run(const struct record_request *request);
+int make_recording(const struct record_request *request);
 
 #endif

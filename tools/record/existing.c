@@ -5,25 +5,12 @@
  */
 #include <dirent.h>
 #include <inttypes.h>
-#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "perf_file.h"
-
-#define TRAILER_FIELDS                                                                       \
-	(PERFCTR_SAMPLE_TID | PERFCTR_SAMPLE_TIME | PERFCTR_SAMPLE_ID | PERFCTR_SAMPLE_CPU | \
-	 PERFCTR_SAMPLE_IDENTIFIER)
-
-/* The fields of MMAP2. MMAP has those before `major`, and COMM those before `start`. */
-struct fields {
-	uint32_t pid, tid;
-	uint64_t start, length, offset;
-	uint32_t major, minor;
-	uint64_t inode, generation;
-	uint32_t prot, flags;
-};
+#include "existing.h"
 
 struct module {
 	uint64_t start, size;
@@ -31,22 +18,15 @@ struct module {
 };
 
 /* The trailer is all zeros: perf applies a record with time 0 at once, to the first event. */
-static void emit(const struct perf_synthesis *out, struct perf_event_header header,
-		 const struct fields *fields, size_t fields_size, const char *name)
+static void send_record(const struct record_sink *sink, const struct mapping_record *fields,
+			size_t fields_size, const char *name)
 {
-	struct {
-		struct perf_event_header header;
-		uint64_t body[(sizeof(*fields) + PATH_MAX) / sizeof(uint64_t) + 5];
-	} record;
-	size_t length = strnlen(name, PATH_MAX - 1);
-	size_t words = (fields_size + length) / sizeof(uint64_t) + 1 +
-		       __builtin_popcountll(out->sample_type & TRAILER_FIELDS);
+	static const struct record_trailer zeros;
+	struct named_record record;
 
-	record.header = header;
-	record.header.size = sizeof(header) + words * sizeof(uint64_t);
-	memset(record.body, 0, words * sizeof(uint64_t));
-	memcpy(mempcpy(record.body, fields, fields_size), name, length);
-	perf_file_append(out->file, &record.header);
+	record.fields = *fields;
+	finish_named_record(&record, fields_size, name, &zeros);
+	sink->take(sink->context, &record.fields.header);
 }
 
 static FILE *open_task_file(pid_t pid, pid_t tid, const char *name)
@@ -57,29 +37,33 @@ static FILE *open_task_file(pid_t pid, pid_t tid, const char *name)
 	return fopen(path, "re");
 }
 
-static void describe_name(const struct perf_synthesis *out, pid_t pid, pid_t tid)
+static void describe_name(const struct record_sink *sink, pid_t pid, pid_t tid)
 {
-	const struct fields fields = { .pid = pid, .tid = tid };
+	const struct mapping_record fields = { .header.type = PERF_RECORD_COMM,
+					       .pid = pid,
+					       .tid = tid };
 	FILE *in = open_task_file(pid, tid, "comm");
 	char name[17];
 	size_t length;
 
 	if (!in)
 		return;
-	/* A name may hold newlines. The last byte is the file's own, or is one too many for perf. */
+	/* A name may hold newlines, so only the last byte is cut: the final newline, or a 16th letter. */
 	length = fread(name, 1, sizeof(name) - 1, in);
 	fclose(in);
 	if (!length)
 		return;
 	name[length - 1] = '\0';
-	emit(out, (struct perf_event_header){ .type = PERF_RECORD_COMM }, &fields,
-	     offsetof(struct fields, start), name);
+	send_record(sink, &fields, offsetof(struct mapping_record, start), name);
 }
 
-static void describe_mapping(const struct perf_synthesis *out, pid_t pid, char *line)
+static void describe_mapping(const struct record_sink *sink, pid_t pid, pid_t tid, char *line)
 {
-	struct perf_event_header header = { PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, 0 };
-	struct fields fields = { .pid = pid, .tid = pid };
+	struct mapping_record fields = {
+		.header = { PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, 0 },
+		.pid = pid,
+		.tid = tid,
+	};
 	int name_at = 0;
 	char mode[4];
 	uint64_t end;
@@ -90,19 +74,19 @@ static void describe_mapping(const struct perf_synthesis *out, pid_t pid, char *
 		   &fields.inode, &name_at) != 7)
 		return;
 	if (mode[2] != 'x') {
-		if (!out->data_maps)
+		if (!sink->data_maps)
 			return;
-		header.misc |= PERF_RECORD_MISC_MMAP_DATA;
+		fields.header.misc |= PERF_RECORD_MISC_MMAP_DATA;
 	}
 	fields.length = end - fields.start;
 	fields.prot = (mode[0] == 'r' ? PROT_READ : 0) | (mode[1] == 'w' ? PROT_WRITE : 0) |
 		      (mode[2] == 'x' ? PROT_EXEC : 0);
 	fields.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	emit(out, header, &fields, sizeof(fields), line[name_at] ? line + name_at : "//anon");
+	send_record(sink, &fields, sizeof(fields), line[name_at] ? line + name_at : "//anon");
 }
 
-/* False if this thread shows none, as a leader that has exited before the others does. */
-static bool describe_mappings(const struct perf_synthesis *out, pid_t pid, pid_t tid)
+/* Returns false if this thread shows no mappings. A first thread that has exited shows none. */
+static bool describe_mappings(const struct record_sink *sink, pid_t pid, pid_t tid)
 {
 	FILE *in = open_task_file(pid, tid, "maps");
 	char *line = NULL;
@@ -112,7 +96,7 @@ static bool describe_mappings(const struct perf_synthesis *out, pid_t pid, pid_t
 	if (!in)
 		return false;
 	while (getline(&line, &room, in) > 0) {
-		describe_mapping(out, pid, line);
+		describe_mapping(sink, pid, tid, line);
 		any = true;
 	}
 	free(line);
@@ -120,8 +104,8 @@ static bool describe_mappings(const struct perf_synthesis *out, pid_t pid, pid_t
 	return any;
 }
 
-/* The next entry that is a number, or 0 at the end. */
-static pid_t next_id(DIR *directory)
+/* The next process or thread id in a folder of /proc, or 0 at the end. */
+static pid_t next_task_id(DIR *directory)
 {
 	const struct dirent *entry;
 
@@ -131,7 +115,7 @@ static pid_t next_id(DIR *directory)
 	return 0;
 }
 
-static void describe_threads(const struct perf_synthesis *out, pid_t pid)
+static void describe_threads(const struct record_sink *sink, pid_t pid)
 {
 	bool mapped = false;
 	char path[64];
@@ -142,14 +126,14 @@ static void describe_threads(const struct perf_synthesis *out, pid_t pid)
 	threads = opendir(path);
 	if (!threads)
 		return;
-	while ((tid = next_id(threads))) {
-		describe_name(out, pid, tid);
-		mapped = mapped || describe_mappings(out, pid, tid);
+	while ((tid = next_task_id(threads))) {
+		describe_name(sink, pid, tid);
+		mapped = mapped || describe_mappings(sink, pid, tid);
 	}
 	closedir(threads);
 }
 
-void perf_describe_process(const struct perf_synthesis *out, pid_t pid)
+void describe_process(const struct record_sink *sink, pid_t pid)
 {
 	FILE *in = open_task_file(pid, pid, "status");
 	char line[256];
@@ -160,34 +144,36 @@ void perf_describe_process(const struct perf_synthesis *out, pid_t pid)
 		if (sscanf(line, "Tgid: %d", &pid) == 1)
 			break;
 	fclose(in);
-	describe_threads(out, pid);
+	describe_threads(sink, pid);
 }
 
-void perf_describe_all_processes(const struct perf_synthesis *out)
+void describe_all_processes(const struct record_sink *sink)
 {
 	DIR *processes = opendir("/proc");
 	pid_t pid;
 
 	if (!processes)
 		return;
-	while ((pid = next_id(processes)))
-		describe_threads(out, pid);
+	while ((pid = next_task_id(processes)))
+		describe_threads(sink, pid);
 	closedir(processes);
 }
 
-static void describe_kernel_range(const struct perf_synthesis *out, uint64_t start, uint64_t end,
+static void describe_kernel_range(const struct record_sink *sink, uint64_t start, uint64_t end,
 				  uint64_t offset, const char *name)
 {
-	const struct fields fields = { .pid = -1,
-				       .start = start,
-				       .length = end - start,
-				       .offset = offset };
+	const struct mapping_record fields = {
+		.header = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, 0 },
+		.pid = -1,
+		.start = start,
+		.length = end - start,
+		.offset = offset,
+	};
 
-	emit(out, (struct perf_event_header){ PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, 0 },
-	     &fields, offsetof(struct fields, major), name);
+	send_record(sink, &fields, offsetof(struct mapping_record, major), name);
 }
 
-static int by_start(const void *left, const void *right)
+static int compare_module_starts(const void *left, const void *right)
 {
 	const struct module *a = left, *b = right;
 
@@ -222,26 +208,26 @@ static size_t read_modules(struct module **modules)
 	return nr;
 }
 
-static void describe_modules(const struct perf_synthesis *out)
+static void describe_modules(const struct record_sink *sink)
 {
 	struct module *modules = NULL;
 	size_t nr = read_modules(&modules);
 
 	if (!nr)
 		return;
-	qsort(modules, nr, sizeof(*modules), by_start);
+	qsort(modules, nr, sizeof(*modules), compare_module_starts);
 	for (size_t i = 0; i < nr; i++) {
 		uint64_t end = modules[i].start + modules[i].size;
 
 		/* The size includes data, which since Linux 6.4 lies apart from the code. */
 		if (i + 1 < nr && end > modules[i + 1].start)
 			end = modules[i + 1].start;
-		describe_kernel_range(out, modules[i].start, end, 0, modules[i].name);
+		describe_kernel_range(sink, modules[i].start, end, 0, modules[i].name);
 	}
 	free(modules);
 }
 
-bool perf_describe_kernel(const struct perf_synthesis *out)
+bool describe_kernel(const struct record_sink *sink)
 {
 	FILE *in = fopen("/proc/kallsyms", "re");
 	uint64_t start = 0, end = 0;
@@ -264,8 +250,8 @@ bool perf_describe_kernel(const struct perf_synthesis *out)
 	if (!start || !end)
 		return false;
 
-	/* The offset is where the named symbol lay, from which perf undoes KASLR. */
-	describe_kernel_range(out, start, end, start, "[kernel.kallsyms]_text");
-	describe_modules(out);
+	/* The offset holds the address of _text in this boot, from which perf undoes KASLR. */
+	describe_kernel_range(sink, start, end, start, "[kernel.kallsyms]_text");
+	describe_modules(sink);
 	return true;
 }

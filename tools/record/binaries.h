@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The programs and libraries of a recording. Each mapping is tied to the file that was really
+ * mapped, so that perf report shows that file's symbols or none.
+ */
+#ifndef BINARIES_H
+#define BINARIES_H
+
+#include "cache.h"
+
+struct binaries;
+
+/*
+ * Takes over `cache`, which may be NULL. With `whole_machine`, the files of the processes that
+ * already run are cached only once they have a sample.
+ */
+struct binaries *binaries_new(struct cache *cache, bool whole_machine);
+
+/*
+ * Returns the record to write in place of an MMAP2 record; it is valid until the next call.
+ * A record with time 0 describes a mapping that exists now.
+ */
+const struct perf_event_header *binaries_identify(struct binaries *binaries,
+						  const struct mapping_record *mapping);
+
+/* While this is true, pass each sample to the next function, and call the third now and then. */
+bool binaries_await_samples(const struct binaries *binaries);
+void binaries_note_sample(struct binaries *binaries, const struct perfctr_sample *sample);
+void binaries_cache_sampled(struct binaries *binaries);
+
+/* Does a moment's work on the cache. Returns whether more remains. */
+bool binaries_copy_piece(struct binaries *binaries);
+
+struct binaries_result {
+	unsigned int unreadable; /* files that were gone or out of reach */
+	unsigned int uncached; /* files that perf can find only in the cache, which refused them */
+};
+
+/* Completes the cache, writes the entries of FEATURE_BUILD_ID to `ids`, and frees `binaries`. */
+struct binaries_result binaries_finish(struct binaries *binaries, bool with_kernel, FILE *ids);
+
+#endif

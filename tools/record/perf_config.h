@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* perf's own settings, where they decide what perf report will find. */
+#ifndef PERF_CONFIG_H
+#define PERF_CONFIG_H
+
+/* The folder of perf's build-id cache, or NULL if the user has none. The caller frees it. */
+char *perf_cache_folder(void);
+
+#endif
