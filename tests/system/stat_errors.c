@@ -143,6 +143,30 @@ TEST(advice_is_only_given_where_it_would_work, "")
 	assert_contains(table, "no counter was left; --multiplex");
 }
 
+TEST(a_memory_event_is_sent_to_mem_record, "")
+{
+	struct perfctr_info info = { .size = sizeof(info) };
+
+	need_pmu();
+	ck_assert_int_eq(perfctr_get_info(&info, NULL), 0);
+	if (!info.core[PERFCTR_CORE_MAIN].pebs_format)
+		skip("needs PEBS");
+	assert_refuses("-e mem-loads", "can only be sampled", "perfctr mem record");
+}
+
+TEST(no_inherit_is_blamed_where_the_ptrace_policy_forbids_it, "")
+{
+	static const char scope[] = "/proc/sys/kernel/yama/ptrace_scope";
+
+	need_root();
+	if (access(scope, F_OK))
+		skip("needs Yama");
+	set_setting(scope, "2");
+	become_member();
+	assert_refuses("-e cs -i", "ptrace policy", "leave out -i");
+	RUN_OK(tool_path(), "stat", "-e", "cs", "true");
+}
+
 TEST(an_output_file_that_cannot_be_written_is_named, "")
 {
 	assert_refuses("-e cs -o /nonexistent/out", "/nonexistent/out", "No such file");

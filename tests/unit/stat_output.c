@@ -198,6 +198,13 @@ TEST_LOOP(a_run_without_a_value_marks_the_mean, "", ARRAY_SIZE(runs_without_a_va
 	ck_assert_str_eq(print(), runs_without_a_value[_i].line);
 }
 
+TEST(the_table_explains_a_value_that_the_module_marked_partial, "")
+{
+	start(FORMAT_TABLE, "cycles");
+	read_total(VALUES({ .value = 10, .marks = PERFCTR_MARK_PARTIAL }));
+	assert_contains(print(), "\n partial: some work was missed");
+}
+
 TEST(the_table_says_why_events_are_missing, "")
 {
 	char *text;

@@ -31,6 +31,7 @@ static const struct {
 	{ "stat --passes --multiplex $1", "choose one of --passes" },
 	{ "stat -a -r 2", "so they need one" },
 	{ "stat -I 10 -r 2 $1", "can't go with -r" },
+	{ "stat -e $(seq -s, -f r%g 65) $1", "use several -e and --passes" },
 	{ "stat --append $1", "needs -o" },
 	{ "stat -o '' $1", "after -o is empty" },
 };

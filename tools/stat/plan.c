@@ -27,6 +27,9 @@ static void add_events(struct plan *plan, const char *list, bool optional)
 	struct perfctr_error error;
 
 	parsed = perfctr_parse(list, NULL, 0, &error);
+	if (!parsed && error.refusal.reason == PERFCTR_TOO_MANY_EVENTS)
+		die("one -e takes at most %d events; for more, use several -e and --passes",
+		    PERFCTR_MAX_EVENTS);
 	if (!parsed)
 		die("%s", error.message);
 	plan->events = must(
@@ -189,7 +192,7 @@ static void adopt_opened_names(struct plan *plan, unsigned int pass, const struc
 	}
 }
 
-/* The library advises to split the list or to take turns, which fails in these two cases. */
+/* The library advises to split the list, take turns or choose a period, which fails in these cases. */
 static void correct_advice(const struct plan *plan, unsigned int pass,
 			   const struct stat_options *options, struct perfctr_error *error)
 {
@@ -206,6 +209,11 @@ static void correct_advice(const struct plan *plan, unsigned int pass,
 		snprintf(error->message, sizeof(error->message),
 			 "cannot count '%.160s': no counter is left for it in its group; %s",
 			 plan->events[index].name, "put fewer events between the braces");
+	else if (refusal->reason == PERFCTR_BAD_PERIOD && index >= 0 &&
+		 plan->events[index].event.type == PERFCTR_TYPE_MEMORY)
+		snprintf(error->message, sizeof(error->message),
+			 "cannot count '%.160s': it can only be sampled; use 'perfctr mem record'",
+			 plan->events[index].name);
 }
 
 /* Returns -ENODATA if every event of the pass has been left out. */

@@ -110,6 +110,16 @@ static bool explain_flaws(const struct report *report, const char *prefix)
 	return report->flaws;
 }
 
+static bool has_partial_value(const struct sheet *sheet)
+{
+	for (unsigned int r = 0; r < sheet->nr_rows; r++)
+		for (unsigned int i = 0; i < sheet->nr_events; i++)
+			if (sheet->rows[r].cells[i].runs &&
+			    sheet->rows[r].cells[i].marks & PERFCTR_MARK_PARTIAL)
+				return true;
+	return false;
+}
+
 void table_begin(const struct report *report)
 {
 	unsigned int passes = report->plan->nr_passes;
@@ -204,6 +214,12 @@ void table_end(const struct report *report)
 	fputc('\n', report->out);
 	explained = explain_left_out_events(report, " ");
 	explained |= explain_flaws(report, " ");
+	/* The module doesn't say why it marked a value, so this names the usual causes. */
+	if (!lacks_work && has_partial_value(report->sheet)) {
+		fputs(" partial: some work was missed, as in a set-user-ID program, or on cores that lack the event.\n",
+		      report->out);
+		explained = true;
+	}
 	if (explained)
 		fputc('\n', report->out);
 }
