@@ -3,8 +3,10 @@
 #define BENCH_H
 
 #include <err.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <perfctr.h>
 
@@ -36,8 +38,8 @@ struct cost {
 
 #define RUNS 201
 
-/* Returns whether the meter counts instructions. */
-bool meter_init(bool use_cycles);
+void meter_init(bool use_cycles);
+bool meter_counts_instructions(void);
 
 /* The median cost of `op` on this CPU. `prepare`, or NULL, runs unmeasured before each run. */
 struct cost measure_runs(operation *op, operation *prepare, int runs);
@@ -56,6 +58,16 @@ int nr_cpus(void);
 int cpu_number(int index);
 void move_to_cpu(int index);
 void spin(unsigned long instructions);
+
+/* Forks a child that runs `op`, or NULL, and waits for it. */
+void run_child(operation *op);
+void fork_exit(void);
+
+/* The cost of a yield to another task and back. */
+struct cost measure_yield(void);
+
+/* The same with a new thread as that task. The thread runs `last`, or NULL, before it ends. */
+struct cost measure_sibling_yield(operation *last);
 
 /* Forks a process that runs `setup`, or NULL, and then repeats `op`, or blocks if that is NULL. */
 struct partner *partner_start(operation *setup, operation *op);
@@ -100,8 +112,14 @@ extern const struct event usual_events[NR_EVENTS], other_events[NR_EVENTS];
 #define INSTRUCTIONS 0 /* in usual_events */
 #define USUAL_NAMES "instructions:u,cycles:u,branches:u,branch-misses:u"
 
-/* perf.c: read_mapped for a known number of events, with the least that could work, and for any. */
-operation perf_read_4, perf_read_1, perf_read_4_lean, perf_read_loop;
+/* perf.c: read_mapped for a known number of events. */
+operation perf_read_4, perf_read_1;
+
+/* perf's cheapest read of the open group and the thread's clock, which becomes value NR_EVENTS. */
+operation *perf_clock_reader(void);
+
+/* perfctr.c: whether the state page of the open set allows RDPMC. */
+bool state_page_offers_rdpmc(void);
 
 /* checks.c */
 
@@ -112,17 +130,83 @@ void require_counting(const struct side *side, operation *read, int nr_events);
 void hide_descriptors(int (*fd)(int index));
 void restore_descriptors(int (*fd)(int index));
 
-/* The rows. One that can't run here returns skipped(), with the reason. */
+/* worker.c */
+
+/* In each workload the worker's tasks spin twice for this long, so that a tool has much to show. */
+#define WORKER_TASK_INSTRUCTIONS 30000000
+
+enum workload {
+	SIBLINGS, /* two threads yield to each other */
+	STRANGER, /* a lone thread yields to a process that the tool doesn't count */
+	FORKS,
+};
+
+/* Shared by the benchmark, the worker and the stranger, which take turns on one CPU. */
+struct job {
+	enum workload workload;
+	bool use_cycles, stranger_runs, done;
+	sem_t wake_stranger;
+	struct cost cost;
+};
+
+/* `descriptor` is the number of an inherited file that holds the job. */
+int run_worker(const char *descriptor);
+
+/* tools.c and tool_checks.c */
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* Returns what the command printed, in a file that the caller closes. */
+FILE *run_tool(const char *const *argv, int expected_status);
+void show_output(FILE *output);
+void require_in_table(FILE *table, const char *event, uint64_t least);
+void require_samples_of_two_threads(const char *tool, const char *path);
+
+/* The rows */
 
 typedef struct cost row_fn(const struct side *side);
 
+/* A row that can't run returns one of these. Only skipped() fails a row that has a bound. */
 struct cost skipped(const char *reason);
+struct cost left_out(const char *reason); /* for an optional part that is not installed */
 
-row_fn row_start_stop, row_start_stop_unmapped, row_fork_exit;
-row_fn row_lifecycle, row_lifecycle_warm, row_lifecycle_read, row_lifecycle_all_cpus;
-row_fn row_read_fast, row_read_fast_1, row_read_fast_lean, row_read_syscall, row_read_all_cpus;
-row_fn row_read_fast_loop, row_read_fast_1_loop, row_read_papi;
-row_fn row_switch, row_switch_unmapped, row_switch_both, row_bystander;
+row_fn row_stat_siblings, row_record_siblings, row_stat_switch, row_stat_fork;
+row_fn row_siblings, row_switch, row_switch_unmapped, row_switch_both, row_switch_shared;
+row_fn row_bystander, row_start_stop, row_start_stop_unmapped, row_fork_exit;
+row_fn row_lifecycle, row_lifecycle_warm, row_lifecycle_all_cpus;
+row_fn row_read_fast, row_read_fast_1, row_read_clock, row_read_papi;
+row_fn row_read_syscall, row_read_all_cpus;
 row_fn row_sample, row_mem_sample, row_mem_sample_single, row_mem_sample_own;
+
+/* Ratios of perf's instructions to ours, or 0 for none. A row fails below its target or floor. */
+struct bounds {
+	double target, goal, floor;
+	bool limits_wrmsr;
+	int max_wrmsr;
+};
+
+#define MSR_WRITES(most) .limits_wrmsr = true, .max_wrmsr = (most)
+
+struct row {
+	const char *name;
+	row_fn *measure;
+	struct bounds skylake, zen4;
+};
+
+extern const struct row rows[]; /* the last has no name */
+
+/* compare.c */
+
+enum verdict {
+	PASSED,
+	FAILED,
+	SKIPPED,
+	NR_VERDICTS
+};
+
+void print_comparison_heading(void);
+
+/* With no bounds, a row passes if both sides did their work. */
+enum verdict compare(const struct row *row, const struct bounds *bounds);
 
 #endif

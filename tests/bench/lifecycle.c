@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rows that make, start, stop, inherit and destroy sets. */
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "bench.h"
+
+#define CHILD_INSTRUCTIONS 1000000
 
 static const struct side *current;
 static struct partner *partner;
@@ -44,16 +43,6 @@ static void lifecycle(void)
 	current->close();
 }
 
-static void lifecycle_read(void)
-{
-	open_set(current, (struct request){ .mapped = true });
-	current->start();
-	current->read_mapped();
-	require(current->value(0, INSTRUCTIONS), "%s counted nothing", current->name);
-	current->stop();
-	current->close();
-}
-
 static void hold_set(void)
 {
 	open_set(current, (struct request){});
@@ -65,13 +54,13 @@ static void visit_partner(void)
 }
 
 /* Another process runs between the runs, or RDPMC would still be on from the last one. */
-static struct cost measure_lifecycle(const struct side *side, operation *op, bool warm)
+static struct cost measure_lifecycle(const struct side *side, bool warm)
 {
 	struct cost cost;
 
 	current = side;
 	partner = partner_start(warm ? hold_set : NULL, NULL);
-	cost = measure_runs(op, visit_partner, RUNS);
+	cost = measure_runs(lifecycle, visit_partner, RUNS);
 
 	open_set(side, (struct request){ .mapped = true });
 	side->start();
@@ -86,17 +75,12 @@ static struct cost measure_lifecycle(const struct side *side, operation *op, boo
 
 struct cost row_lifecycle(const struct side *side)
 {
-	return measure_lifecycle(side, lifecycle, false);
+	return measure_lifecycle(side, false);
 }
 
 struct cost row_lifecycle_warm(const struct side *side)
 {
-	return measure_lifecycle(side, lifecycle, true);
-}
-
-struct cost row_lifecycle_read(const struct side *side)
-{
-	return measure_lifecycle(side, lifecycle_read, false);
+	return measure_lifecycle(side, true);
 }
 
 struct cost row_lifecycle_all_cpus(const struct side *side)
@@ -105,19 +89,9 @@ struct cost row_lifecycle_all_cpus(const struct side *side)
 	return measure_all_cpus(lifecycle);
 }
 
-static unsigned long child_instructions;
-
-static void fork_exit(void)
+static void work_in_child(void)
 {
-	pid_t child = fork();
-
-	if (!child) {
-		if (child_instructions)
-			spin(child_instructions);
-		_exit(0);
-	}
-	must(child);
-	must(waitpid(child, NULL, 0));
+	spin(CHILD_INSTRUCTIONS);
 }
 
 struct cost row_fork_exit(const struct side *side)
@@ -125,7 +99,6 @@ struct cost row_fork_exit(const struct side *side)
 	struct cost bare, cost;
 	uint64_t before;
 
-	child_instructions = 0;
 	bare = measure(fork_exit);
 	open_set(side, (struct request){ .inherit = true });
 	side->start();
@@ -133,10 +106,9 @@ struct cost row_fork_exit(const struct side *side)
 
 	side->read_syscall();
 	before = side->value(0, INSTRUCTIONS);
-	child_instructions = 1000000;
-	fork_exit();
+	run_child(work_in_child);
 	side->read_syscall();
-	require(side->value(0, INSTRUCTIONS) - before >= child_instructions, "%s missed a child",
+	require(side->value(0, INSTRUCTIONS) - before >= CHILD_INSTRUCTIONS, "%s missed a child",
 		side->name);
 	side->close();
 	return cost_less(cost, bare);

@@ -25,12 +25,16 @@ enum source {
 
 static bool use_truth;
 
-bool meter_init(bool use_cycles)
+void meter_init(bool use_cycles)
 {
 	unsigned int unused, name[3];
 
 	__cpuid_count(TRUTH_LEAF, TRUTH_SIGNATURE, unused, name[0], name[1], name[2]);
 	use_truth = !use_cycles && !memcmp(name, "perfctr-rig!", sizeof(name));
+}
+
+bool meter_counts_instructions(void)
+{
 	return use_truth;
 }
 

@@ -59,6 +59,6 @@ struct cost row_read_papi(const struct side *side)
 struct cost row_read_papi(const struct side *side)
 {
 	(void)side;
-	return skipped("built without libpapi-dev");
+	return left_out("built without libpapi-dev");
 }
 #endif

@@ -16,7 +16,7 @@ static void *ring;
 static bool all_cpus;
 
 static struct perfctr_snapshot snapshot;
-static struct perfctr_row rows[CPU_SETSIZE];
+static struct perfctr_row cpu_rows[CPU_SETSIZE];
 static struct perfctr_value values[CPU_SETSIZE * NR_EVENTS];
 
 static void __attribute__((noreturn)) refused(const struct perfctr_refusal *refusal)
@@ -128,9 +128,9 @@ static void set_read_all_cpus(void)
 	struct perfctr_rows request = {
 		.size = sizeof(request),
 		.split = PERFCTR_SPLIT_TARGETS,
-		.rows = (uintptr_t)rows,
+		.rows = (uintptr_t)cpu_rows,
 		.values = (uintptr_t)values,
-		.row_size = sizeof(*rows),
+		.row_size = sizeof(*cpu_rows),
 		.value_size = sizeof(*values),
 		.nr_rows = CPU_SETSIZE,
 	};
@@ -155,6 +155,11 @@ static void set_read_mapped(void)
 			snapshot.value[i] = state->counter[i].base + (raw >> shift);
 		}
 	} while (state->sequence != sequence);
+}
+
+bool state_page_offers_rdpmc(void)
+{
+	return state->mode == PERFCTR_MODE_RDPMC;
 }
 
 static int set_fd(int index)

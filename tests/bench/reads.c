@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rows that read a started set. */
+#include <unistd.h>
+
 #include "bench.h"
 
 #define ALL_CPUS 8
@@ -39,23 +41,34 @@ static struct cost measure_fast_read(const struct side *side, operation *read, i
 	return cost;
 }
 
-static struct cost read_fast(const struct side *side, operation *perf_read, int nr_events)
+static void start_perf_group(int nr_events)
+{
+	open_set(&perf_side, (struct request){ .nr_events = nr_events, .mapped = true });
+	perf_side.start();
+	perf_side.read_mapped();
+}
+
+static void start_library_set(const char *events)
 {
 	struct perfctr_error error;
+
+	set = perfctr_open(events, NULL, &error);
+	require(set, "%s", error.message);
+	must(perfctr_start(set));
+	library_read();
+}
+
+static struct cost read_fast(const struct side *side, operation *perf_read, int nr_events)
+{
 	struct cost cost;
 
 	if (side == &perf_side) {
-		open_set(side, (struct request){ .nr_events = nr_events, .mapped = true });
-		side->start();
-		side->read_mapped();
+		start_perf_group(nr_events);
 		cost = measure_fast_read(side, perf_read, nr_events);
 		side->close();
 		return cost;
 	}
-	set = perfctr_open(nr_events == 1 ? "instructions:u" : USUAL_NAMES, NULL, &error);
-	require(set, "%s", error.message);
-	must(perfctr_start(set));
-	library_read();
+	start_library_set(nr_events == 1 ? "instructions:u" : USUAL_NAMES);
 	cost = measure_fast_read(&library, library_read, nr_events);
 	perfctr_close(set);
 	return cost;
@@ -71,19 +84,46 @@ struct cost row_read_fast_1(const struct side *side)
 	return read_fast(side, perf_read_1, 1);
 }
 
-struct cost row_read_fast_lean(const struct side *side)
+/* The clock must advance while the thread runs, and not while it sleeps. */
+static void require_task_clock(const struct side *side, operation *read)
 {
-	return read_fast(side, perf_read_4_lean, NR_EVENTS);
+	uint64_t before, ran, slept;
+
+	read();
+	before = side->value(0, NR_EVENTS);
+	spin(1000000);
+	read();
+	ran = side->value(0, NR_EVENTS) - before;
+	usleep(100000);
+	read();
+	slept = side->value(0, NR_EVENTS) - before - ran;
+	require(ran >= 10000 && ran < 50000000 && slept < 50000000,
+		"%s's clock gave %lu ns for a loop and %lu for a sleep", side->name, ran, slept);
 }
 
-struct cost row_read_fast_loop(const struct side *side)
+static struct cost measure_clock_read(const struct side *side, operation *read)
 {
-	return read_fast(side, perf_read_loop, NR_EVENTS);
+	struct cost cost = measure(read);
+
+	require_counting(side, read, NR_EVENTS);
+	require_task_clock(side, read);
+	return cost;
 }
 
-struct cost row_read_fast_1_loop(const struct side *side)
+struct cost row_read_clock(const struct side *side)
 {
-	return read_fast(side, perf_read_loop, 1);
+	struct cost cost;
+
+	if (side == &perf_side) {
+		start_perf_group(NR_EVENTS);
+		cost = measure_clock_read(side, perf_clock_reader());
+		side->close();
+		return cost;
+	}
+	start_library_set(USUAL_NAMES ",task-clock");
+	cost = measure_clock_read(&library, library_read);
+	perfctr_close(set);
+	return cost;
 }
 
 struct cost row_read_syscall(const struct side *side)

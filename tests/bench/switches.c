@@ -1,34 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rows on context switches: two processes on one CPU yield to each other. */
+/* The rows on context switches: two tasks on one CPU yield to each other. */
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "bench.h"
+
+#define LEASE_PARAMETER "/sys/module/perfctr/parameters/lease"
+#define SIBLING_INSTRUCTIONS 1000000
 
 static const struct side *current;
 
 static void yield(void)
 {
 	sched_yield();
-}
-
-static long switches(void)
-{
-	struct rusage usage;
-
-	must(getrusage(RUSAGE_SELF, &usage));
-	return usage.ru_nivcsw;
-}
-
-static struct cost measure_yield(void)
-{
-	long before = switches();
-	struct cost cost = measure(yield);
-
-	require(switches() - before >= RUNS, "a yield didn't switch");
-	return cost;
 }
 
 static struct cost bare_switch(void)
@@ -87,6 +72,77 @@ struct cost row_switch_unmapped(const struct side *side)
 struct cost row_switch_both(const struct side *side)
 {
 	return added_by_switch(side, true, true);
+}
+
+static char usual_lease[32];
+static pid_t lease_changer;
+
+static bool write_lease(const char *value)
+{
+	FILE *file = fopen(LEASE_PARAMETER, "w");
+
+	if (!file)
+		return false;
+	fputs(value, file);
+	return !fclose(file);
+}
+
+/* Also runs at exit, in case a check fails while the parameter is changed. */
+static void restore_lease(void)
+{
+	if (lease_changer == getpid() && !write_lease(usual_lease))
+		warn("restoring " LEASE_PARAMETER);
+	lease_changer = 0;
+}
+
+static void forbid_lease(void)
+{
+	FILE *file = fopen(LEASE_PARAMETER, "r");
+
+	require(file && fgets(usual_lease, sizeof(usual_lease), file),
+		"can't read " LEASE_PARAMETER);
+	fclose(file);
+	lease_changer = getpid();
+	atexit(restore_lease);
+	if (!write_lease("never"))
+		err(2, LEASE_PARAMETER);
+}
+
+struct cost row_switch_shared(const struct side *side)
+{
+	struct cost cost;
+
+	if (access(LEASE_PARAMETER, F_OK))
+		return left_out("the module has no parameter lease");
+	if (side == &perf_side)
+		return row_switch(side);
+	forbid_lease();
+	cost = row_switch(side);
+	start_set(usual_events, true);
+	require(!state_page_offers_rdpmc(), "lease=never didn't give a shared set");
+	side->close();
+	restore_lease();
+	return cost;
+}
+
+static void work_in_sibling(void)
+{
+	spin(SIBLING_INSTRUCTIONS);
+}
+
+struct cost row_siblings(const struct side *side)
+{
+	struct cost bare = measure_sibling_yield(NULL), cost;
+
+	open_set(side, (struct request){ .inherit = true });
+	side->start();
+	cost = measure_sibling_yield(work_in_sibling);
+	side->read_syscall();
+	require(side->value(0, INSTRUCTIONS) >= SIBLING_INSTRUCTIONS, "%s missed the second thread",
+		side->name);
+	require_counting(side, side->read_syscall, NR_EVENTS);
+	side->close();
+	return cost_less(cost, bare);
 }
 
 static void start_elsewhere(void)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the benchmark runs, and the second process that some rows need. */
+/* Where the benchmark runs, and the other tasks that some rows need. */
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +53,75 @@ void spin(unsigned long instructions)
 	unsigned long turns = instructions / 2;
 
 	asm volatile("1: dec %0; jnz 1b" : "+r"(turns));
+}
+
+void run_child(operation *op)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		if (op)
+			op();
+		_exit(0);
+	}
+	must(child);
+	must(waitpid(child, NULL, 0));
+}
+
+void fork_exit(void)
+{
+	run_child(NULL);
+}
+
+static void yield(void)
+{
+	sched_yield();
+}
+
+static long switches(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nivcsw;
+}
+
+struct cost measure_yield(void)
+{
+	long before = switches();
+	struct cost cost = measure(yield);
+
+	require(switches() - before >= RUNS, "a yield didn't switch");
+	return cost;
+}
+
+struct sibling {
+	operation *last;
+	bool stop;
+};
+
+static void *keep_yielding(void *argument)
+{
+	struct sibling *self = argument;
+
+	while (!__atomic_load_n(&self->stop, __ATOMIC_ACQUIRE))
+		sched_yield();
+	if (self->last)
+		self->last();
+	return NULL;
+}
+
+struct cost measure_sibling_yield(operation *last)
+{
+	struct sibling sibling = { .last = last };
+	struct cost cost;
+	pthread_t thread;
+
+	require(!pthread_create(&thread, NULL, keep_yielding, &sibling), "no second thread");
+	cost = measure_yield();
+	__atomic_store_n(&sibling.stop, true, __ATOMIC_RELEASE);
+	pthread_join(thread, NULL);
+	return cost;
 }
 
 /* Shared with the process. */
