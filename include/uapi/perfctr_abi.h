@@ -140,6 +140,13 @@ struct perfctr_code {
 };
 
 /*
+ * A mask of general counters, 0 to 15, that a raw event must not use on a core type, beyond those
+ * that the module rules out itself. The core types other than PERFCTR_CORE_MAIN share one mask.
+ */
+#define PERFCTR_BARRED(core, mask) ((__u32)(__u16)(mask) << ((core) ? 16 : 0))
+#define PERFCTR_BARRED_ON(core, barred) ((__u16)((barred) >> ((core) ? 16 : 0)))
+
+/*
  * With cores 0, code[0] applies to every core type, and each must be able to count it. Otherwise
  * bit N of cores says that code[N] applies to core type N; once the target has run on a type
  * that is left out, the value is marked partial.
@@ -148,7 +155,10 @@ struct perfctr_event {
 	__u32 type;
 	__u32 flags;
 	__u32 cores;
-	__u32 reserved;
+	__extension__ union {
+		__u32 barred; /* of a raw event: PERFCTR_BARRED(); else 0. From ABI 2 */
+		__u32 reserved;
+	};
 	__aligned_u64 period; /* events between samples; 0 only counts */
 	struct perfctr_code code[PERFCTR_MAX_CORE_TYPES];
 };

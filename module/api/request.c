@@ -89,7 +89,8 @@ enum perfctr_reason request_check(const struct perfctr_config *config)
 
 static bool is_well_formed(const struct perfctr_event *event, unsigned int index)
 {
-	if (event->flags & ~EVENT_FLAGS || !(event->flags & BOTH_MODES) || event->reserved ||
+	if (event->flags & ~EVENT_FLAGS || !(event->flags & BOTH_MODES) ||
+	    (event->barred && event->type != PERFCTR_TYPE_RAW) ||
 	    event->cores >> PERFCTR_MAX_CORE_TYPES ||
 	    (!index && event->flags & PERFCTR_EVENT_GROUPED))
 		return false;

@@ -45,6 +45,9 @@ static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 		return reject(p, PERFCTR_PEBS_FORMAT, index, pmu.pebs_format);
 	if (reason)
 		return reject(p, reason, index, type);
+	hw->slots &= ~(u64)PERFCTR_BARRED_ON(type, event->barred);
+	if (!hw->slots)
+		return reject(p, PERFCTR_UNSUPPORTED_EVENT, index, type);
 	if (hw->extra_regs & lease_faulty_extra_regs())
 		return reject(p, PERFCTR_FAULTY_PMU, index, type);
 	p->counted[type] |= BIT_ULL(index);
