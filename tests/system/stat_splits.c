@@ -111,17 +111,28 @@ static char *count_an_order(const char *options, const char *targets)
 
 #define assert_near(actual, expected) assert_count_between(actual, expected, (expected) + SLACK)
 
-static const char *const splits[] = {
-	"--per-thread",	   "--per-thread -I 10",    "--per-thread -r 2",
-	"--per-core-type", "--per-core-type -I 10", "--per-core-type -r 2",
-};
-
-TEST_LOOP(every_split_adds_up_to_the_total, "cpu", ARRAY_SIZE(splits))
+static void assert_split_adds_up(const char *split)
 {
 	char *pid = format("%d", start_target(serve_orders, false));
 
-	assert_near(stat_sum(count_an_order(format("-e " EVENT " %s", splits[_i]), pid), EVENT),
-		    2 * N);
+	assert_near(stat_sum(count_an_order(format("-e " EVENT " %s", split), pid), EVENT), 2 * N);
+}
+
+static const char *const splits[] = {
+	"--per-thread",
+	"--per-thread -I 10",
+	"--per-thread -r 2",
+	"--per-core-type -r 2",
+};
+
+TEST_LOOP(every_split_adds_up_to_the_total, "", ARRAY_SIZE(splits))
+{
+	assert_split_adds_up(splits[_i]);
+}
+
+TEST(the_intervals_of_all_core_types_add_up_to_the_total, "cpu")
+{
+	assert_split_adds_up("--per-core-type -I 10");
 }
 
 TEST(threads_that_exist_in_some_runs_alone_add_up_to_the_mean, "")

@@ -177,8 +177,8 @@ static void subtract_cell(struct cell *cell, const struct cell *earlier)
 /* Adds one run or interval to a cell of the results. `span` is a difference of running totals. */
 static void add_span(struct cell *cell, const struct cell *span)
 {
-	bool estimated = span->marks & PERFCTR_MARK_ESTIMATED;
 	long double value = span->value;
+	bool estimated = span->marks & PERFCTR_MARK_ESTIMATED;
 
 	cell->enabled += span->enabled;
 	cell->running += span->running;
