@@ -145,8 +145,8 @@ def perf_record(workload: str, *options: str, command: tuple[str, ...] = ("recor
         WORKLOADS / workload)
 
 
-def perf_script(fields: str) -> list[list[str]]:
-    output = run("perf", "script", "-i", "perf.data", "-F", fields)
+def perf_script(fields: str, *options: str) -> list[list[str]]:
+    output = run("perf", "script", "-i", "perf.data", "-F", fields, *options)
     return [line.split() for line in output.splitlines()]
 
 

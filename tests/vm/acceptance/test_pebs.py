@@ -2,11 +2,13 @@
 """PEBS, as perf records it from rig_walk."""
 
 import unittest
+from typing import NamedTuple
 
 import guest
 from guest import cpu, event, run
 
 STEPS = 262_144
+LINE, SMALL_LINES = 64, 64  # each step moves on by a cache line
 # Hardware arms on the overflow and records the next event. 1009 is prime, so that the samples
 # fall on every access of the loop.
 PERIOD, EVENTS_PER_RECORD = 1008, 1009
@@ -16,15 +18,24 @@ AUXILIARY_EVENT = 0x8203
 PRECISE = "up" if cpu.pebs == 1 else "upp"
 
 
+class Sample(NamedTuple):
+    address: int
+    latency: int
+    ip: int
+    switches: int  # how often the workload left the CPU since the sample before
+
 
 def record(events):
-    guest.perf_record("rig_walk", "-d", "-W", "-c", str(PERIOD), "-e", events)
-
-
-def samples():
-    """Each sample's address, latency and instruction pointer."""
-    rows = guest.perf_script("addr,weight,ip")
-    return [(int(address, 16), int(latency), int(ip, 16)) for address, latency, ip in rows]
+    """Returns the samples, and how often the workload left the CPU after the last."""
+    guest.perf_record("rig_walk", "-d", "-W", "--switch-events", "-c", str(PERIOD), "-e", events)
+    samples, switches = [], 0
+    for row in guest.perf_script("addr,weight,ip", "--show-switch-events"):
+        if "PERF_RECORD_SWITCH" in row:
+            switches += "OUT" in row
+        else:
+            samples.append(Sample(int(row[0], 16), int(row[1]), int(row[2], 16), switches))
+            switches = 0
+    return samples, switches
 
 
 @unittest.skipUnless(cpu.pebs, "this CPU has no PEBS")
@@ -35,40 +46,62 @@ class Pebs(unittest.TestCase):
 
     def record_loads(self, threshold):
         loads = event(0x100B if cpu.pebs == 1 else 0x01CD, f",ldlat={threshold}", PRECISE)
-        record(f"{{{event(AUXILIARY_EVENT)},{loads}}}" if cpu.pebs >= 4 else loads)
-        return samples()
+        return record(f"{{{event(AUXILIARY_EVENT)},{loads}}}" if cpu.pebs >= 4 else loads)
+
+    def assert_a_record_each_period(self, recording, events, cycle, number_of):
+        """number_of(sample) tells which of the workload's events it is, modulo the cycle.
+
+        Linux writes the counter anew when the workload returns to the CPU. If the counter was
+        armed, that loses its record, and one event before that, it delays the record by one. So a
+        record may be out of step only after a context switch, and be missing only there.
+        """
+        samples, last_switches = recording
+        due, may_be_lost = EVENTS_PER_RECORD - 1, last_switches
+        for sample in samples:
+            if (number_of(sample) - due) % cycle:
+                self.assertTrue(sample.switches, f"{sample} is out of step")
+                may_be_lost += sample.switches
+            due = number_of(sample) + EVENTS_PER_RECORD
+        self.assertIn(events // EVENTS_PER_RECORD - len(samples), range(may_be_lost + 1))
+
+    def step_of(self, sample):
+        """Modulo SMALL_LINES."""
+        return (sample.address - self.at["small"]) // LINE
 
     def ip_of(self, instruction, following):
         return self.at[following if cpu.pebs == 1 else instruction]
 
     def test_loads_carry_their_address_latency_and_instruction(self):
-        loads = self.record_loads(3)
-        self.assertEqual(len(loads), 2 * STEPS // EVENTS_PER_RECORD)
-        small = {load[1:] for load in loads if self.at["small"] <= load[0] < self.at["large"]}
-        large = {load[1:] for load in loads if self.at["large"] <= load[0] < self.at["large_end"]}
+        loads, _ = recording = self.record_loads(3)
+        self.assert_a_record_each_period(
+            recording, 2 * STEPS, 2 * SMALL_LINES,
+            lambda load: 2 * self.step_of(load) + (load.address >= self.at["large"]))
+        small = {load[1:3] for load in loads if self.at["small"] <= load[0] < self.at["large"]}
+        large = {load[1:3] for load in loads if self.at["large"] <= load[0] < self.at["large_end"]}
         self.assertEqual(small, {(L1_LATENCY, self.ip_of("load_small", "load_large"))})
         self.assertEqual(large, {(RAM_LATENCY, self.ip_of("load_large", "store_small"))})
 
     def test_a_threshold_removes_the_faster_loads(self):
-        loads = self.record_loads(L1_LATENCY)
+        loads, _ = self.record_loads(L1_LATENCY)
         self.assertAlmostEqual(len(loads), STEPS // EVENTS_PER_RECORD, delta=1)
-        self.assertGreater(min(latency for _, latency, _ in loads), L1_LATENCY)
+        self.assertGreater(min(load.latency for load in loads), L1_LATENCY)
 
     @unittest.skipIf(cpu.pebs == 1, "format 1 has no store addresses")
     def test_stores_carry_their_address_and_instruction(self):
-        record(event(0x02CD if cpu.pebs >= 4 else cpu.stores, modifiers=PRECISE))
-        stores = samples()
-        self.assertEqual(len(stores), STEPS // EVENTS_PER_RECORD)
-        for address, _, ip in stores:
-            self.assertIn(address, range(self.at["small"], self.at["large"]))
-            self.assertEqual(ip, self.at["store_small"])
+        recording = record(event(0x02CD if cpu.pebs >= 4 else cpu.stores, modifiers=PRECISE))
+        self.assert_a_record_each_period(recording, STEPS, SMALL_LINES, self.step_of)
+        for store in recording[0]:
+            self.assertIn(store.address, range(self.at["small"], self.at["large"]))
+            self.assertEqual(store.ip, self.at["store_small"])
 
     def test_precise_instructions_fall_evenly_on_the_loop(self):
-        record(event({1: 0x00C0, 4: 0x0100}.get(cpu.pebs, 0x01C0), modifiers=PRECISE))
-        ips = [ip for _, _, ip in samples()]
-        self.assertEqual(len(ips), 10 * STEPS // EVENTS_PER_RECORD)
-        self.assertEqual(len(set(ips)), 10)
-        self.assertAlmostEqual(ips.count(self.at["load_large"]), len(ips) / 10, delta=1)
+        recording = record(event({1: 0x00C0, 4: 0x0100}.get(cpu.pebs, 0x01C0), modifiers=PRECISE))
+        loop = sorted({sample.ip for sample in recording[0]})
+        self.assertEqual(len(loop), 10)
+        # One instruction comes before the loop, and format 1 gives the next instruction.
+        first = 0 if cpu.pebs == 1 else 1
+        self.assert_a_record_each_period(recording, 10 * STEPS, 10,
+                                         lambda sample: first + loop.index(sample.ip))
 
     def test_perf_mem_reports_hits_and_misses(self):
         guest.perf_record("rig_walk", "-c", str(PERIOD),
