@@ -102,7 +102,7 @@ TEST_LOOP(no_long_flag_of_perf_is_the_start_of_another_of_ours, "", 2)
 	need_program("perf");
 	rest = format("%s %s", RUN("perf", "record", "--list-opts").out,
 		      RUN("perf", "mem", "--list-opts").out);
-	for (; (flag = strtok_r(rest, " \n", &rest)); nr++)
+	for (; (flag = strtok_r(rest, "\n ", &rest)); nr++)
 		ck_assert_msg(!strstr(help, flag) || strstr(help, format("%s ", flag)) ||
 				      strstr(help, format("%s,", flag)),
 			      "%s would be read as another flag", flag);

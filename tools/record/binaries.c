@@ -55,6 +55,7 @@ struct binaries *binaries_new(struct cache *cache, bool whole_machine)
 static void start_caching(struct binaries *binaries, const char *path, struct binary *binary,
 			  int fd)
 {
+	binary->cache_wanted = true;
 	binary->cache_started = true;
 	if (!binaries->cache)
 		close(fd);
@@ -71,7 +72,7 @@ static void reopen_and_cache(struct binaries *binaries, const struct mapping_rec
 
 	if (binary->cache_started)
 		return;
-	binary->cache_started = true;
+	binary->cache_wanted = true;
 	if (!mapped_file_open(&file, mapping, path) || file.fd < 0)
 		return;
 	if (same_file_version(&file.status, &binary->status))
@@ -224,7 +225,7 @@ const struct perf_event_header *binaries_identify(struct binaries *binaries,
 
 	switch (find_binary(binaries, mapping, &binary)) {
 	case FOUND_BINARY:
-		if (is_code(mapping) && !binary->cache_started)
+		if (is_code(mapping) && !binary->cache_wanted)
 			add_idle_code(binaries, mapping, binary);
 		return rewrite_record(binaries, mapping, binary->name, &binary->identity.id);
 	case FOUND_NOTHING:
@@ -272,9 +273,9 @@ void binaries_cache_sampled(struct binaries *binaries)
 	for (size_t i = 0; i < binaries->nr_idle; i++) {
 		struct idle_code *code = &binaries->idle[i];
 
-		if (!code->binary->cache_started && has_a_sample(binaries, &code->mapping))
+		if (has_a_sample(binaries, &code->mapping))
 			reopen_and_cache(binaries, &code->mapping, code->path->text, code->binary);
-		if (!code->binary->cache_started)
+		else if (!code->binary->cache_started)
 			binaries->idle[kept++] = *code;
 	}
 	binaries->nr_idle = kept;
@@ -301,7 +302,7 @@ struct binaries_result binaries_finish(struct binaries *binaries, bool with_kern
 	for (const struct path *path = binaries->versions.paths; path; path = path->next) {
 		result.unreadable += path->unreadable;
 		for (const struct binary *binary = path->versions; binary; binary = binary->next) {
-			result.uncached += binary->needs_cache && binary->cache_started &&
+			result.uncached += binary->needs_cache && binary->cache_wanted &&
 					   !binary->cached;
 			if (!binary->shares_name)
 				put_user_build_id(ids, binary->name, &binary->identity.id);

@@ -28,9 +28,11 @@ struct copy {
 	bool *stored;
 };
 
+STAILQ_HEAD(copy_queue, copy);
+
 struct cache {
 	char *folder;
-	STAILQ_HEAD(, copy) copies;
+	struct copy_queue copies;
 };
 
 struct cache *cache_open(void)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Each image is copied into a file in memory, which libelf and the cache then read like any other. */
+#include <elf.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,7 +22,7 @@ static int file_with(const void *bytes, size_t size)
 
 static int open_own_vdso(void)
 {
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	/* The section headers are the last thing in it. */
 	return vdso ? file_with(vdso, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize) : -1;

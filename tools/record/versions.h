@@ -14,6 +14,7 @@ struct binary {
 	char *name;	    /* what the records call it */
 	bool shares_name;   /* with an earlier version that has the same id */
 	bool needs_cache;   /* perf won't find it at its own path */
+	bool cache_wanted;  /* its code ran, or may have */
 	bool cache_started; /* it was handed to the cache */
 	bool cached;
 
