@@ -18,7 +18,7 @@
 
 #define MOST_OPS 1024
 #define BUFFER_BYTES (1 << 20)
-#define PATIENCE_S 100
+#define PATIENCE_S 60 /* well below the timeout of the test, which would not tell the step */
 #define NAP_US 20
 
 /* A requeue onto the same futex counts its sleepers, and wakes none. */
