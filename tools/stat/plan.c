@@ -2,7 +2,8 @@
 /*
  * Which events `perfctr stat` counts, and in which pass. Only the module knows what exists and what
  * fits. So the plan starts with every event in the first pass, and after each refusal it moves an
- * event to the next pass or leaves it out, and tries again.
+ * event to the next pass or leaves it out, and tries again. The later events that need as much move
+ * with it, which keeps the number of tries in step with the number of passes.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -110,37 +111,69 @@ static bool leave_out_hardware(struct plan *plan, const struct perfctr_refusal *
 	return true;
 }
 
-static unsigned int first_of_group(const struct plan *plan, unsigned int index)
+unsigned int first_of_group(const struct plan *plan, unsigned int index)
 {
 	while (joins_previous(plan, index))
 		index--;
 	return index;
 }
 
-/* Whether an earlier event of the pass takes a counter, or with `any_kind` a place in the list. */
-static bool follows_rival(const struct plan *plan, unsigned int index, bool any_kind)
+unsigned int group_size(const struct plan *plan, unsigned int group)
+{
+	unsigned int size = 1;
+
+	while (joins_previous(plan, group + size))
+		size++;
+	return size;
+}
+
+/* Whether an earlier event of the pass takes a counter. */
+static bool follows_rival(const struct plan *plan, unsigned int index)
 {
 	for (unsigned int i = 0; i < index; i++)
 		if (in_pass(&plan->events[i], plan->events[index].pass) &&
-		    (any_kind || needs_counter(&plan->events[i])))
+		    needs_counter(&plan->events[i]))
 			return true;
 	return false;
 }
 
-/* Moves an event and its group. Returns false if they would find no more room in the next pass. */
-static bool move_to_next_pass(struct plan *plan, unsigned int index, bool list_is_full)
+static void move_to_next_pass(struct plan *plan, unsigned int group)
 {
-	unsigned int pass = plan->events[index].pass;
-
-	index = first_of_group(plan, index);
-	if (!follows_rival(plan, index, list_is_full))
-		return false;
-
+	plan->nr_passes = plan->events[group].pass + 2;
 	do
-		plan->events[index++].pass++;
-	while (joins_previous(plan, index));
-	plan->nr_passes = pass + 2;
+		plan->events[group++].pass++;
+	while (joins_previous(plan, group));
+}
+
+/* Returns false if the refused event would find no more room in the next pass. */
+static bool move_refused(struct plan *plan, unsigned int refused, enum perfctr_reason reason)
+{
+	unsigned int pass = plan->events[refused].pass, group = first_of_group(plan, refused);
+
+	if (!follows_rival(plan, group))
+		return false;
+	move_to_next_pass(plan, group);
+	while ((group += group_size(plan, group)) < plan->nr_events)
+		if (in_pass(&plan->events[group], pass) &&
+		    needs_as_much(plan, group, refused, reason))
+			move_to_next_pass(plan, group);
 	return true;
+}
+
+/* Moves the groups that don't fit into one set's list. The parser refuses a longer group. */
+static void move_surplus(struct plan *plan, unsigned int pass)
+{
+	unsigned int listed = 0, size;
+
+	for (unsigned int group = 0; group < plan->nr_events; group += size) {
+		size = group_size(plan, group);
+		if (!in_pass(&plan->events[group], pass))
+			continue;
+		if (listed + size > PERFCTR_MAX_EVENTS)
+			move_to_next_pass(plan, group);
+		else
+			listed += size;
+	}
 }
 
 static bool leave_out_if_optional(struct stat_event *event, enum fate fate)
@@ -169,8 +202,7 @@ static bool adapt_to_refusal(struct plan *plan, unsigned int pass,
 	case PERFCTR_TOO_MANY_EVENTS:
 		if (index < 0)
 			return false;
-		if (options->passes &&
-		    move_to_next_pass(plan, index, refusal->reason == PERFCTR_TOO_MANY_EVENTS))
+		if (options->passes && move_refused(plan, index, refusal->reason))
 			return true;
 		return leave_out_if_optional(&plan->events[index], NO_ROOM);
 	default:
@@ -205,7 +237,7 @@ static void correct_advice(const struct plan *plan, unsigned int pass,
 			 "a run counts at most %d events; name fewer, or use --passes with %s",
 			 PERFCTR_MAX_EVENTS, options->passes ? "smaller groups" : "a command");
 	else if (no_room && index >= 0 && joins_previous(plan, index) &&
-		 (options->multiplex || !follows_rival(plan, first_of_group(plan, index), false)))
+		 (options->multiplex || !follows_rival(plan, first_of_group(plan, index))))
 		snprintf(error->message, sizeof(error->message),
 			 "cannot count '%.160s': no counter is left for it in its group; %s",
 			 plan->events[index].name, "put fewer events between the braces");
@@ -262,6 +294,7 @@ static void divide_into_passes(struct plan *plan, const struct stat_options *opt
 	struct run run;
 
 	for (unsigned int pass = 0; pass < plan->nr_passes; pass++) {
+		move_surplus(plan, pass);
 		if (!open_pass(plan, pass, options, &run, &error))
 			run_close(&run);
 		else if (find_in_pass(plan, pass, 0) < 0)

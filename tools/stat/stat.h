@@ -51,6 +51,7 @@ struct stat_event {
 	bool optional;	   /* the user did not name it, so it may be left out */
 	enum fate fate;
 	unsigned int pass;
+	struct needs *needs; /* needs.c looks them up at first use */
 };
 
 struct plan {
@@ -66,6 +67,14 @@ static inline bool in_pass(const struct stat_event *event, unsigned int pass)
 {
 	return event->fate == PLANNED && event->pass == pass;
 }
+
+/* An event outside braces is a group of one. A group is known by the index of its first event. */
+unsigned int first_of_group(const struct plan *plan, unsigned int index);
+unsigned int group_size(const struct plan *plan, unsigned int group);
+
+/* Whether a pass that has no room for the event `refused` has none for this later group either. */
+bool needs_as_much(struct plan *plan, unsigned int group, unsigned int refused,
+		   enum perfctr_reason reason);
 
 /* Exits, with the reason, if an event that the user named is unknown or fits into no pass. */
 void plan_make(struct plan *plan, const struct stat_options *options);
