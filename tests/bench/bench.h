@@ -36,6 +36,13 @@ struct cost {
 	double wrmsr, rdmsr;
 };
 
+enum source {
+	WORK,
+	WRMSR,
+	RDMSR,
+	NR_SOURCES
+};
+
 #define RUNS 201
 
 void meter_init(bool use_cycles);
@@ -48,8 +55,18 @@ struct cost measure(operation *op);
 /* The same with what other CPUs do for it. On hardware that shows only as the caller's wait. */
 struct cost measure_all_cpus(operation *op);
 
+/* A runner runs `op` once, and adds what each source rose by. run_here() looks at this CPU. */
+typedef void runner(operation *op, int64_t *rise);
+
+runner run_here;
+uint64_t read_source(enum source source);
+struct cost measure_by(runner *run, operation *op, int runs);
+
 struct cost cost_less(struct cost cost, struct cost base);
 struct cost cost_per(struct cost cost, double divisor);
+
+/* busy.c: as measure_all_cpus(), for an operation that interrupts the others and never sleeps. */
+struct cost measure_busy_cpus(operation *op);
 
 /* tasks.c */
 
@@ -71,6 +88,7 @@ struct cost measure_sibling_yield(operation *last);
 
 /* Forks a process that runs `setup`, or NULL, and then repeats `op`, or blocks if that is NULL. */
 struct partner *partner_start(operation *setup, operation *op);
+pid_t partner_pid(const struct partner *partner);
 
 /* Lets a blocked partner run once, which switches the address space there and back. */
 void partner_visit(struct partner *partner);
@@ -208,5 +226,20 @@ void print_comparison_heading(void);
 
 /* With no bounds, a row passes if both sides did their work. */
 enum verdict compare(const struct row *row, const struct bounds *bounds);
+
+/* growth.c */
+
+/* The figure at ten times `size` may be at most `limit` times the figure at `size`. */
+struct growth_row {
+	const char *name;
+	double (*measure)(int size);
+	int size;
+	double limit;
+};
+
+extern const struct growth_row growth_rows[]; /* the last has no name */
+
+void print_growth_heading(void);
+enum verdict show_growth(const struct growth_row *row, bool judging);
 
 #endif

@@ -6,16 +6,23 @@
 
 #include "bench.h"
 
+static int verdicts[NR_VERDICTS];
+static bool judging;
+
 static int usage(FILE *out)
 {
-	fputs("Usage: bench [--check] [--cycles] [ROW...]\n\n"
+	fputs("Usage: bench [--check] [--cycles] [--growth] [ROW...]\n\n"
 	      "Measures perf_event and perfctr, as root: in the rig by instructions, elsewhere by\n"
 	      "TSC cycles. Writes TSV to stdout and a table to stderr. For a moment, bystander\n"
 	      "unloads the module and switch_shared changes its parameter lease.\n\n"
 	      "  --check   fail if a row misses its bound; the rig's skylake and zen4 have bounds\n"
-	      "  --cycles  use the TSC in the rig too, to try that path\n\nRows:\n",
+	      "  --cycles  use the TSC in the rig too, to try that path\n"
+	      "  --growth  with no ROW, run the grow_ rows too; they start up to 10,000 threads\n"
+	      "\nRows:\n",
 	      out);
 	for (const struct row *row = rows; row->name; row++)
+		fprintf(out, "  %s\n", row->name);
+	for (const struct growth_row *row = growth_rows; row->name; row++)
 		fprintf(out, "  %s\n", row->name);
 	return out == stdout ? 0 : 2;
 }
@@ -23,6 +30,10 @@ static int usage(FILE *out)
 static void require_row(const char *name)
 {
 	for (const struct row *row = rows; row->name; row++) {
+		if (!strcasecmp(name, row->name))
+			return;
+	}
+	for (const struct growth_row *row = growth_rows; row->name; row++) {
 		if (!strcasecmp(name, row->name))
 			return;
 	}
@@ -48,23 +59,45 @@ static const struct bounds *bounds_here(const struct row *row)
 	return strcmp(cpu, "zen4") ? NULL : &row->zen4;
 }
 
+static void run_comparisons(char **names)
+{
+	print_comparison_heading();
+	for (const struct row *row = rows; row->name; row++) {
+		if (is_chosen(row->name, names))
+			verdicts[compare(row, judging ? bounds_here(row) : NULL)]++;
+	}
+}
+
+static void run_growth(char **names)
+{
+	int shown = 0;
+
+	for (const struct growth_row *row = growth_rows; row->name; row++) {
+		if (!is_chosen(row->name, names))
+			continue;
+		if (!shown++)
+			print_growth_heading();
+		verdicts[show_growth(row, judging)]++;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "check", no_argument, NULL, 'c' },
-		{ "cycles", no_argument, NULL, 'y' },
-		{ "worker", required_argument, NULL, 'w' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
+		{ "check", no_argument, NULL, 'c' },  { "cycles", no_argument, NULL, 'y' },
+		{ "growth", no_argument, NULL, 'g' }, { "worker", required_argument, NULL, 'w' },
+		{ "help", no_argument, NULL, 'h' },   {},
 	};
-	bool judging = false, use_cycles = false;
-	int option, verdicts[NR_VERDICTS] = {};
+	bool use_cycles = false, with_growth = false;
+	int option;
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		if (option == 'c')
 			judging = true;
 		else if (option == 'y')
 			use_cycles = true;
+		else if (option == 'g')
+			with_growth = true;
 		else if (option == 'w')
 			return run_worker(optarg);
 		else
@@ -79,11 +112,9 @@ int main(int argc, char **argv)
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	setvbuf(stderr, NULL, _IOLBF, 0);
-	print_comparison_heading();
-	for (const struct row *row = rows; row->name; row++) {
-		if (is_chosen(row->name, argv + optind))
-			verdicts[compare(row, judging ? bounds_here(row) : NULL)]++;
-	}
+	run_comparisons(argv + optind);
+	if (with_growth || optind < argc)
+		run_growth(argv + optind);
 	if (judging)
 		fprintf(stderr, "%d passed, %d failed, %d skipped\n", verdicts[PASSED],
 			verdicts[FAILED], verdicts[SKIPPED]);

@@ -16,13 +16,6 @@
 #define ALL_CPUS_BATCH 100
 #define ALL_CPUS_RUNS 11
 
-enum source {
-	WORK,
-	WRMSR,
-	RDMSR,
-	NR_SOURCES
-};
-
 static bool use_truth;
 
 void meter_init(bool use_cycles)
@@ -38,7 +31,7 @@ bool meter_counts_instructions(void)
 	return use_truth;
 }
 
-static uint64_t read_source(enum source source)
+uint64_t read_source(enum source source)
 {
 	unsigned int low, high, ebx, ecx;
 	uint64_t cycles;
@@ -55,8 +48,8 @@ static uint64_t read_source(enum source source)
 	return cycles;
 }
 
-/* Adds the rise of each source. The work is read innermost. */
-static __noipa void run_here(operation *op, int64_t *rise)
+/* The work is read innermost. */
+__noipa void run_here(operation *op, int64_t *rise)
 {
 	for (int source = NR_SOURCES - 1; source >= 0; source--)
 		rise[source] -= read_source(source);
@@ -90,8 +83,7 @@ static int by_source(const void *a, const void *b, void *source)
 	return (left > right) - (left < right);
 }
 
-static struct cost median(void (*run)(operation *, int64_t *), operation *op, operation *prepare,
-			  int runs)
+static struct cost median(runner *run, operation *op, operation *prepare, int runs)
 {
 	int64_t rise[RUNS][NR_SOURCES] = {};
 	double middle[NR_SOURCES];
@@ -123,13 +115,16 @@ struct cost measure(operation *op)
 	return measure_runs(op, NULL, RUNS);
 }
 
+struct cost measure_by(runner *run, operation *op, int runs)
+{
+	return cost_less(median(run, op, NULL, runs), median(run, nothing, NULL, runs));
+}
+
 struct cost measure_all_cpus(operation *op)
 {
 	if (!use_truth)
 		return measure(op);
-	return cost_per(cost_less(median(run_everywhere, op, NULL, ALL_CPUS_RUNS),
-				  median(run_everywhere, nothing, NULL, ALL_CPUS_RUNS)),
-			ALL_CPUS_BATCH);
+	return cost_per(measure_by(run_everywhere, op, ALL_CPUS_RUNS), ALL_CPUS_BATCH);
 }
 
 struct cost cost_less(struct cost cost, struct cost base)

@@ -146,7 +146,7 @@ struct cost row_read_all_cpus(const struct side *side)
 		return skipped("it needs 8 CPUs");
 	open_set(side, (struct request){ .all_cpus = true });
 	side->start();
-	cost = measure_all_cpus(side->read_all_cpus);
+	cost = measure_busy_cpus(side->read_all_cpus);
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		uint64_t before = side->value(cpu, INSTRUCTIONS);
 

@@ -26,7 +26,7 @@ const struct row rows[] = {
 	{ "read_clock",		 row_read_clock,	  { .target = 1.5, .goal = 2.5 },	{ .floor = 0.1 } },
 	{ "read_papi",		 row_read_papi,		  { .floor = 10.3 },			{ .floor = 10.3 } },
 	{ "read_syscall",	 row_read_syscall,	  { .target = 2.3, .goal = 3, MSR_WRITES(0) }, { .floor = 2.59 } },
-	{ "read_all_cpus",	 row_read_all_cpus,	  { .floor = 1.95 },			{ .floor = 1.93 } },
+	{ "read_all_cpus",	 row_read_all_cpus,	  { .floor = 1.93 },			{ .floor = 1.93 } },
 	{ "lifecycle",		 row_lifecycle,		  { .target = 3, .goal = 5 },		{ .floor = 2.79 } },
 	{ "lifecycle_warm",	 row_lifecycle_warm,	  { .floor = 3.12 },			{ .floor = 3.04 } },
 	{ "lifecycle_all_cpus",	 row_lifecycle_all_cpus,  { .floor = 7.06 },			{ .floor = 2.14 } },

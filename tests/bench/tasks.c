@@ -171,6 +171,11 @@ struct partner *partner_start(operation *setup, operation *op)
 	return partner;
 }
 
+pid_t partner_pid(const struct partner *partner)
+{
+	return partner->pid;
+}
+
 void partner_visit(struct partner *partner)
 {
 	char byte = 0;
