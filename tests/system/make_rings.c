@@ -9,8 +9,9 @@
 
 static int make_rings(int fd, uint32_t pages)
 {
-	return raw_ioctl(fd, PERFCTR_MAKE_RINGS,
-			 &(struct perfctr_rings){ sizeof(struct perfctr_rings), pages });
+	struct perfctr_rings rings = { .size = sizeof(rings), .pages = pages };
+
+	return raw_ioctl(fd, PERFCTR_MAKE_RINGS, &rings);
 }
 
 static int set_with_a_ring_for_each_cpu(void)
