@@ -14,7 +14,7 @@ static int make_rings(int fd, uint32_t pages)
 	return raw_ioctl(fd, PERFCTR_MAKE_RINGS, &rings);
 }
 
-static int set_with_a_ring_for_each_cpu(void)
+static int set_with_per_cpu_rings(void)
 {
 	struct perfctr_config config = with_flags(PERFCTR_SET_INHERIT, RAW_CONFIG(TICKS));
 
@@ -26,7 +26,7 @@ static int set_with_a_ring_for_each_cpu(void)
 TEST(a_bad_size_and_a_set_without_rings_are_refused, "")
 {
 	static const uint32_t sizes[] = { 0, 3, 2 * PERFCTR_MAX_RING_PAGES, UINT32_MAX };
-	int fd = set_with_a_ring_for_each_cpu();
+	int fd = set_with_per_cpu_rings();
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
 		ck_assert_int_eq(make_rings(fd, sizes[i]), -EINVAL);
@@ -35,7 +35,7 @@ TEST(a_bad_size_and_a_set_without_rings_are_refused, "")
 
 TEST(rings_take_records_before_they_are_mapped_and_keep_their_size, "")
 {
-	int fd = set_with_a_ring_for_each_cpu();
+	int fd = set_with_per_cpu_rings();
 	struct perfctr_ring_control *control;
 
 	pin_to_cpu(1);
@@ -57,14 +57,14 @@ TEST(a_failure_leaves_no_ring_and_no_charge_behind, "")
 
 	ck_assert_int_eq(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limit, limit }), 0);
 	become_member();
-	fd = set_with_a_ring_for_each_cpu();
+	fd = set_with_per_cpu_rings();
 	ck_assert_int_eq(make_rings(fd, 16), -EPERM);
 	ck_assert_int_eq(make_rings(fd, 8), 0);
 }
 
 TEST(a_mapped_ring_of_another_size_keeps_the_others_from_being_made, "")
 {
-	int fd = set_with_a_ring_for_each_cpu();
+	int fd = set_with_per_cpu_rings();
 
 	ck_assert_ptr_ne(map_ring(fd, 1, 4), MAP_FAILED);
 	ck_assert_int_eq(make_rings(fd, 2), -EINVAL);
