@@ -10,7 +10,7 @@
 
 static const char *const lists[] = {
 	/* Fixed counters are left when the general ones are full. */
-	FOUR FOUR "cycles,ref-cycles",
+	FOUR FOUR "ref-cycles,ref-cycles",
 	/* A group of three leaves room for one event. */
 	"{r1,r2,r3},{r4,r5,r6},r7,r8",
 	/* The last event can share a second MSR with the first. */

@@ -14,6 +14,9 @@
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
 
+/* More events than a PMU has counters for. */
+#define SHORT_LIST 16
+
 /* Entry 0 is counted without -d. Each -d adds one of the later entries instead. */
 static const char *const cache_events[] = {
 	"cache-references,cache-misses",
@@ -67,13 +70,14 @@ static bool needs_counter(const struct stat_event *event)
 	return event->event.type != PERFCTR_TYPE_SOFTWARE;
 }
 
-static char *format_event_list(const struct plan *plan, unsigned int pass)
+/* The events of the pass that come before the index `end`. */
+static char *format_event_list(const struct plan *plan, unsigned int pass, unsigned int end)
 {
 	char *list = NULL;
 	size_t size;
 	FILE *out = must(open_memstream(&list, &size));
 
-	for (unsigned int i = 0; i < plan->nr_events; i++) {
+	for (unsigned int i = 0; i < end; i++) {
 		bool joins = joins_previous(plan, i), is_joined = joins_previous(plan, i + 1);
 
 		if (in_pass(&plan->events[i], pass))
@@ -248,6 +252,31 @@ static void correct_advice(const struct plan *plan, unsigned int pass,
 			 plan->events[index].name);
 }
 
+/*
+ * Each try parses its whole list, and the module refuses a long one near its start. So this tries
+ * the start of a long pass alone, for as long as that changes the plan.
+ */
+static void shorten_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
+			 const struct perfctr_options *request)
+{
+	struct perfctr_error error;
+	struct run run;
+	int last, ret;
+
+	do {
+		char *list;
+
+		last = find_in_pass(plan, pass, SHORT_LIST - 1);
+		if (last < 0)
+			return;
+		list = format_event_list(plan, pass, last + group_size(plan, last));
+		ret = run_open(&run, &options->target, list, request, &error);
+		free(list);
+		if (!ret)
+			run_close(&run);
+	} while (ret && adapt_to_refusal(plan, pass, options, &error.refusal));
+}
+
 /* Returns -ENODATA if every event of the pass has been left out. */
 static int open_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
 		     struct run *run, struct perfctr_error *error)
@@ -260,8 +289,10 @@ static int open_pass(struct plan *plan, unsigned int pass, const struct stat_opt
 	if (options->format != FORMAT_TABLE || options->target.kind == PERFCTR_TARGET_CPUS)
 		request.flags |= PERFCTR_SET_TIMES;
 
+	if (options->passes && !plan->settled)
+		shorten_pass(plan, pass, options, &request);
 	while (find_in_pass(plan, pass, 0) >= 0) {
-		char *list = format_event_list(plan, pass);
+		char *list = format_event_list(plan, pass, plan->nr_events);
 		int ret = run_open(run, &options->target, list, &request, error);
 
 		free(list);
