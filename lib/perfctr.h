@@ -172,6 +172,7 @@ struct perfctr_entry {
 	enum perfctr_reason reason;   /* PERFCTR_OK if the CPU supports it */
 	const struct perfctr_encoding
 		*encoding[PERFCTR_MAX_CORE_TYPES]; /* NULL where it has none */
+	const char *source; /* the imported list that a walk over all names found it in, or NULL */
 };
 
 /*
@@ -187,6 +188,41 @@ const char *perfctr_cpu_type_name(unsigned int index);
 const char *perfctr_find_cpu_type(const char *cpu_type, struct perfctr_error *error);
 const char *perfctr_event_table(const char *cpu_type, enum perfctr_core_type core,
 				unsigned int depth);
+
+/* The type for a CPUID, with a vendor such as "GenuineIntel". NULL if the model has no table. */
+const char *perfctr_cpu_type_of(const char *vendor, unsigned int family, unsigned int model,
+				unsigned int stepping);
+
+/* The vendors' lists, which `perfctr import` turns into tables */
+
+#define PERFCTR_TABLE_VERSION 1
+#define PERFCTR_SYSTEM_DATA "/var/lib/perfctr"
+
+/* Writes the first folder that is searched for tables, and gives its length. */
+int perfctr_data_folder(char *path, size_t size);
+
+/* The texts last as long as the process. Later versions may add fields at the end. */
+struct perfctr_metric {
+	const char *name;
+	const char *groups;  /* with ';' between them */
+	const char *formula; /* in the syntax of perf's metrics */
+	const char *scale;   /* a factor and a unit, such as "100%", or empty */
+	const char *description, *source;
+	enum perfctr_core_type core;
+};
+
+/* Visits each imported metric, as perfctr_list() visits events. */
+int perfctr_list_metrics(const char *cpu_type,
+			 int (*visit)(const struct perfctr_metric *metric, void *context),
+			 void *context, struct perfctr_error *error);
+
+/*
+ * Sets a function, for the whole process, that the parser asks for a vendor's name of this machine
+ * that it doesn't know while no list is imported. It returns 0 and a raw code, or -ENOENT.
+ */
+typedef int perfctr_name_source(const char *name, enum perfctr_core_type core,
+				struct perfctr_code *code);
+void perfctr_set_name_source(perfctr_name_source *source);
 
 /* Top-down level 1: the shares of the issue slots, which add up to 1. */
 struct perfctr_fractions {

@@ -5,6 +5,7 @@
 HARNESS_SRCS := $(wildcard tests/harness/*.c)
 UNIT_SRCS := $(wildcard tests/unit/*.c)
 SYSTEM_SRCS := $(wildcard tests/system/*.c tests/system/*/*.c)
+METRICS_SRCS := $(wildcard tools/metrics/*.c) tools/cores.c tools/pattern.c
 BENCH_SRCS := $(wildcard tests/bench/*.c)
 TEST_OBJS := $(call objects,$(HARNESS_SRCS) $(UNIT_SRCS) $(SYSTEM_SRCS) $(BENCH_SRCS))
 
@@ -24,7 +25,7 @@ test-programs: user workloads $(addprefix $(BUILD)/tests/,unit system bench) ## 
 $(TEST_OBJS): PART_CFLAGS = -Itests/harness -Itests/system -Itests/workloads -Imodule/x86/events \
 	-Itools $(JSON_CFLAGS)
 
-$(BUILD)/tests/unit: $(call objects,$(UNIT_SRCS) $(HARNESS_SRCS)) $(INTERNAL_LIB)
+$(BUILD)/tests/unit: $(call objects,$(UNIT_SRCS) $(HARNESS_SRCS) $(METRICS_SRCS)) $(INTERNAL_LIB)
 	$(call say,LD) $(LINK) $^ $(PFM_LIBS) $(CHECK_LIBS) $(JSON_LIBS) -lm -ldl
 
 $(BUILD)/tests/system: $(call objects,$(SYSTEM_SRCS) $(HARNESS_SRCS)) $(SHARED_LIB)

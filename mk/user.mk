@@ -9,8 +9,9 @@ LIB_SRCS := $(patsubst %,module/x86/events/%.c,catalog resolve assign data_sourc
 	intel_nehalem intel_sandybridge intel_skylake intel_goldencove intel_atom intel_tremont \
 	amd amd_zen cpu_types)
 LIB_SRCS += $(patsubst %,lib/%.c,error device)
-LIB_SRCS += $(patsubst %,lib/names/%.c,nearest cpu_type symbols topdown parser modifiers \
-	vendor_name libpfm corrections vendor resolve terms event_list listing)
+LIB_SRCS += $(patsubst %,lib/names/%.c,span nearest cpu_type symbols topdown parser modifiers \
+	vendor_name data_folder table_text table_file imported \
+	libpfm corrections vendor resolve terms event_list listing)
 LIB_SRCS += $(patsubst %,lib/%.c,cpus explain_request explain_rights explain_counters explain \
 	owner set read meter decode ring reader)
 LIB_OBJECTS := $(call objects,$(LIB_SRCS))

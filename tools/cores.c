@@ -43,3 +43,18 @@ char *format_counters(uint32_t mask, char text[COUNTERS_TEXT_SIZE])
 	}
 	return text;
 }
+
+const char *choose_cpu_type(const char *cpu_type)
+{
+	struct perfctr_info info = { .size = sizeof(info) };
+	struct perfctr_error error;
+	const char *found = NULL;
+
+	if (!cpu_type && !perfctr_get_info(&info, NULL))
+		found = perfctr_find_cpu_type(info.cpu_type, NULL);
+	if (!found)
+		found = perfctr_find_cpu_type(cpu_type, &error);
+	if (!found)
+		die("%s", error.message);
+	return found;
+}

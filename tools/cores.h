@@ -7,6 +7,12 @@
 
 #define COUNTERS_TEXT_SIZE 128
 
+/*
+ * The type of this name, or with NULL this machine's. For that the module's answer comes before
+ * CPUID's: it knows if a hypervisor hides the PMU. Exits if the name is unknown.
+ */
+const char *choose_cpu_type(const char *cpu_type);
+
 bool is_hybrid(const char *cpu_type);
 
 /* What an event's text calls this core type: "cpu", or on a hybrid "cpu_core" and the like. */

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* perfctr list: the events that have names, on this CPU or on any type of CPU. */
-#include <fnmatch.h>
+/* perfctr list: the events and metrics that have names, on this CPU or on any type of CPU. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <json.h>
-
 #include "cores.h"
+#include "json_tree.h"
+#include "metrics/listing.h"
 
 #define ENCODING_SIZE 80
 
@@ -29,8 +28,8 @@ struct list {
 	const char *cpu_type;
 	bool hybrid;
 	const struct kind *only_kind;
-	char *glob;		  /* or NULL */
-	struct json_object *json; /* the array of events, or NULL for text */
+	const struct pattern *pattern; /* or NULL */
+	struct json_object *json;      /* the array of events, or NULL for text */
 	const struct kind *last_kind;
 	bool has_headings;
 	unsigned int nr_shown;
@@ -40,13 +39,15 @@ struct list {
 static void print_usage(void)
 {
 	puts("Usage: perfctr list [--cpu TYPE] [-j] [PATTERN]\n"
+	     "       perfctr list [--cpu TYPE] [-j] metric|metricgroup [PATTERN]\n"
 	     "       perfctr list --types\n"
 	     "Shows events' names, encodings, counters and descriptions. It needs no module.\n\n"
 	     "      --cpu TYPE   the events of this type of CPU instead of this machine's\n"
 	     "  -j, --json       write JSON\n"
 	     "      --types      show the CPU types and their tables\n\n"
-	     "PATTERN is part of a name, a glob, an event as -e takes it, or one of these kinds:\n"
-	     "generic, software, cache, mem, topdown, vendor.");
+	     "PATTERN is part of a name, words of a description, a glob, an event as -e takes it, or\n"
+	     "one of these kinds: generic, software, cache, mem, topdown, vendor.\n"
+	     "'perfctr import' adds the vendor's events and metrics.");
 }
 
 static const struct kind *kind_of(enum perfctr_event_type type)
@@ -58,43 +59,26 @@ static const struct kind *kind_of(enum perfctr_event_type type)
 	return &kinds[i];
 }
 
-static void set_pattern(struct list *list, const char *pattern)
+static const struct kind *kind_named(const char *word)
 {
-	int length;
-	char *word;
-
-	pattern += strspn(pattern, SPACES);
-	for (length = strlen(pattern); length && strchr(SPACES, pattern[length - 1]);)
-		length--;
-	word = must(strndup(pattern, length));
-
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		for (size_t j = 0; j < ARRAY_SIZE(kinds[i].word) && kinds[i].word[j]; j++)
 			if (!strcasecmp(word, kinds[i].word[j]))
-				list->only_kind = &kinds[i];
-	if (!list->only_kind) {
-		const char *any = strpbrk(word, "*?[") ? "" : "*";
-
-		for (char *colon = word; (colon = strchr(colon, ':'));)
-			*colon = '.';
-		list->glob = format_text("%s%s%s", any, word, any);
-	}
-	free(word);
-}
-
-static bool matches_glob(const struct list *list, const char *name)
-{
-	return name && !fnmatch(list->glob, name, FNM_CASEFOLD);
+				return &kinds[i];
+	return NULL;
 }
 
 static bool is_wanted(const struct list *list, const struct perfctr_entry *entry)
 {
-	if (!list->glob)
+	if (!list->pattern)
 		return !list->only_kind || list->only_kind->type == entry->type;
 	for (unsigned int core = 0; core < PERFCTR_MAX_CORE_TYPES; core++)
-		if (entry->encoding[core] && matches_glob(list, entry->encoding[core]->vendor_name))
+		if (entry->encoding[core] &&
+		    pattern_matches_name(list->pattern, entry->encoding[core]->vendor_name))
 			return true;
-	return matches_glob(list, entry->name) || matches_glob(list, entry->alias);
+	return pattern_matches_name(list->pattern, entry->name) ||
+	       pattern_matches_name(list->pattern, entry->alias) ||
+	       pattern_matches_prose(list->pattern, entry->description);
 }
 
 /* Writes an encoding as a raw event that -e accepts. */
@@ -156,11 +140,6 @@ static void print_entry(struct list *list, const struct perfctr_entry *entry)
 			print_encoding(list, core, entry->encoding[core]);
 }
 
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, text ? must(json_object_new_string(text)) : NULL);
-}
-
 /* As a string, since many readers of JSON lose the low bits of a large number. */
 static void add_hex(struct json_object *object, const char *key, uint64_t value)
 {
@@ -168,22 +147,6 @@ static void add_hex(struct json_object *object, const char *key, uint64_t value)
 
 	sprintf(text, "0x%" PRIx64, value);
 	add_text(object, key, text);
-}
-
-static struct json_object *add_array(struct json_object *object, const char *key)
-{
-	struct json_object *array = must(json_object_new_array());
-
-	json_object_object_add(object, key, array);
-	return array;
-}
-
-static struct json_object *append_object(struct json_object *array)
-{
-	struct json_object *object = must(json_object_new_object());
-
-	json_object_array_add(array, object);
-	return object;
 }
 
 static void add_counters(struct json_object *object, const char *key, uint32_t mask)
@@ -202,7 +165,8 @@ static void add_entry(const struct list *list, const struct perfctr_entry *entry
 	add_text(event, "alias", entry->alias);
 	add_text(event, "kind", kind_of(entry->type)->word[0]);
 	add_text(event, "description", entry->description);
-	json_object_object_add(event, "supported", must(json_object_new_boolean(!entry->reason)));
+	add_text(event, "source", entry->source);
+	add_flag(event, "supported", !entry->reason);
 	encodings = add_array(event, "encodings");
 
 	for (unsigned int core = 0; core < PERFCTR_MAX_CORE_TYPES; core++) {
@@ -252,26 +216,6 @@ static void print_reasons(uint64_t reasons)
 	}
 }
 
-/* A pattern that matches no name is parsed as an event, which shows it or suggests a spelling. */
-static void show_events(struct list *list, const char *cpu_type, const char *pattern)
-{
-	struct perfctr_error error;
-
-	list->has_headings = true;
-	if (perfctr_list(NULL, cpu_type, show_entry, list, &error))
-		die("%s", error.message);
-	if (list->nr_shown || !list->glob)
-		return;
-	if (strpbrk(pattern, "*?["))
-		die("no event matches '%s'", pattern);
-
-	free(list->glob);
-	list->glob = NULL;
-	list->has_headings = false;
-	if (perfctr_list(pattern, cpu_type, show_entry, list, &error))
-		die("%s", error.message);
-}
-
 static void print_types(void)
 {
 	const char *type;
@@ -289,45 +233,89 @@ static void print_types(void)
 	}
 }
 
-/* For this machine, the module's answer comes before CPUID's: it knows if a hypervisor hides the PMU. */
-static const char *choose_cpu_type(const char *cpu_type)
+/* A pattern that matches nothing is parsed as an event, which shows it or suggests a spelling. */
+static void show_as_event(struct list *list, const char *cpu_type, const char *typed)
 {
-	struct perfctr_info info = { .size = sizeof(info) };
 	struct perfctr_error error;
-	const char *found = NULL;
 
-	if (!cpu_type && !perfctr_get_info(&info, NULL))
-		found = perfctr_find_cpu_type(info.cpu_type, NULL);
-	if (!found)
-		found = perfctr_find_cpu_type(cpu_type, &error);
-	if (!found)
+	if (list->pattern->is_glob)
+		die("no event matches '%s'", typed);
+	list->pattern = NULL;
+	list->has_headings = false;
+	if (perfctr_list(typed, cpu_type, show_entry, list, &error))
 		die("%s", error.message);
+}
+
+/* `root` is NULL for text. A search shows the metrics that match too. */
+static void list_events(const char *cpu_type, const struct pattern *pattern,
+			struct json_object *root)
+{
+	struct list list = { .cpu_type = choose_cpu_type(cpu_type), .has_headings = true };
+	unsigned int nr_metrics = 0;
+	struct perfctr_error error;
+
+	list.hybrid = is_hybrid(list.cpu_type);
+	list.only_kind = pattern ? kind_named(pattern->text) : NULL;
+	list.pattern = list.only_kind ? NULL : pattern;
+	list.json = root ? add_array(root, "events") : NULL;
+	if (perfctr_list(NULL, cpu_type, show_entry, &list, &error))
+		die("%s", error.message);
+	if (list.pattern)
+		nr_metrics = list_metrics(list.cpu_type, pattern,
+					  root ? add_array(root, "metrics") : NULL);
+	if (list.pattern && !list.nr_shown && !nr_metrics)
+		show_as_event(&list, cpu_type, pattern->text);
+
+	if (!root && (list.nr_shown || nr_metrics))
+		print_reasons(list.reasons);
+	else if (!root)
+		printf("No such events are known for CPU type %s.\n", list.cpu_type);
+}
+
+static const struct metric_view {
+	const char *word, *plural;
+	unsigned int (*show)(const char *cpu_type, const struct pattern *pattern,
+			     struct json_object *json);
+} metric_views[] = {
+	{ "metric", "metrics", list_metrics },
+	{ "metricgroup", "metricgroups", list_metric_groups },
+};
+
+static const struct metric_view *metric_view_named(const char *typed)
+{
+	const struct metric_view *found = NULL;
+	struct pattern word;
+
+	pattern_make(&word, typed);
+	for (size_t i = 0; i < ARRAY_SIZE(metric_views); i++)
+		if (!strcasecmp(word.text, metric_views[i].word) ||
+		    !strcasecmp(word.text, metric_views[i].plural))
+			found = &metric_views[i];
+	pattern_free(&word);
 	return found;
 }
 
-static void list_events(const char *cpu_type, const char *pattern, bool json)
+/* `view` is NULL for events, and `typed` for all of them. */
+static void show_list(const char *cpu_type, const struct metric_view *view, const char *typed,
+		      bool json)
 {
-	struct list list = { .cpu_type = choose_cpu_type(cpu_type) };
-	struct json_object *root = NULL;
+	struct json_object *root = json ? must(json_object_new_object()) : NULL;
+	const char *chosen = choose_cpu_type(cpu_type);
+	struct pattern pattern;
 
-	list.hybrid = is_hybrid(list.cpu_type);
-	if (pattern)
-		set_pattern(&list, pattern);
-	if (json) {
-		root = must(json_object_new_object());
-		add_text(root, "cpu_type", list.cpu_type);
-		list.json = add_array(root, "events");
-	}
-	show_events(&list, cpu_type, pattern);
+	pattern_make(&pattern, typed ?: "");
+	if (json)
+		add_text(root, "cpu_type", chosen);
+	if (!view)
+		list_events(cpu_type, typed ? &pattern : NULL, root);
+	else if (!view->show(chosen, typed ? &pattern : NULL,
+			     json ? add_array(root, view->plural) : NULL))
+		die("no %s matches '%s'", view->word, pattern.text);
 	if (json)
 		puts(must((void *)json_object_to_json_string_ext(
 			root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE)));
-	else if (list.nr_shown)
-		print_reasons(list.reasons);
-	else
-		printf("No such events are known for CPU type %s.\n", list.cpu_type);
 	json_object_put(root);
-	free(list.glob);
+	pattern_free(&pattern);
 }
 
 int cmd_list(int argc, char **argv)
@@ -339,6 +327,7 @@ int cmd_list(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
+	const struct metric_view *view;
 	const char *cpu_type = NULL;
 	bool json = false, types = false;
 	int option;
@@ -361,6 +350,8 @@ int cmd_list(int argc, char **argv)
 			bad_usage(argv[0]);
 		}
 	}
+	view = optind < argc && !types ? metric_view_named(argv[optind]) : NULL;
+	optind += !!view;
 	if (types ? cpu_type || json || optind < argc : argc - optind > 1) {
 		warnx(types ? "--types takes no other argument" : "list takes one pattern at most");
 		bad_usage(argv[0]);
@@ -368,6 +359,6 @@ int cmd_list(int argc, char **argv)
 	if (types)
 		print_types();
 	else
-		list_events(cpu_type, argv[optind], json);
+		show_list(cpu_type, view, argv[optind], json);
 	return 0;
 }

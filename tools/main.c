@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ask_perf.h"
 #include "tool.h"
 
 static const struct subcommand {
@@ -16,7 +17,8 @@ static const struct subcommand {
 	{ "stat", cmd_stat, "count events in a command, a running process or the machine" },
 	{ "record", cmd_record, "sample events into a perf.data file" },
 	{ "mem", cmd_mem, "sample loads and stores, with their latency and data source" },
-	{ "list", cmd_list, "show the events that have names" },
+	{ "list", cmd_list, "show the events and metrics that have names" },
+	{ "import", cmd_import, "read the vendor's lists of events and metrics" },
 	{ "info", cmd_info, "show this machine's counters, and what is in the way of using them" },
 };
 
@@ -99,6 +101,7 @@ int main(int argc, char **argv)
 	reserve_closed_streams();
 	survive_failed_writes(SIGPIPE);
 	survive_failed_writes(SIGXFSZ);
+	perfctr_set_name_source(ask_perf);
 
 	if (argc < 2) {
 		print_usage(stderr);

@@ -55,6 +55,22 @@ static const struct cpu_type *this_cpu_type(void)
 	return type;
 }
 
+void pfc_cpu_model(unsigned int *model, unsigned int *stepping)
+{
+	/* Remembered as in this_cpu_type(). It is stored plus 1, so that 0 means not yet known. */
+	static unsigned int known;
+	unsigned int both = __atomic_load_n(&known, __ATOMIC_RELAXED);
+
+	if (!both) {
+		struct cpu_signature signature = read_signature();
+
+		both = (signature.model << 4 | signature.stepping) + 1;
+		__atomic_store_n(&known, both, __ATOMIC_RELAXED);
+	}
+	*model = (both - 1) >> 4;
+	*stepping = (both - 1) & 0xf;
+}
+
 const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *error)
 {
 	const struct cpu_type *type;
@@ -130,6 +146,24 @@ const char *perfctr_find_cpu_type(const char *cpu_type, struct perfctr_error *er
 	const struct cpu_type *type = pfc_cpu_type(cpu_type, error);
 
 	return type ? type->name : NULL;
+}
+
+const char *perfctr_cpu_type_of(const char *vendor, unsigned int family, unsigned int model,
+				unsigned int stepping)
+{
+	struct cpu_signature signature = { VENDOR_OTHER, family, model, stepping, false };
+	const struct cpu_type *type;
+
+	if (!strcmp(vendor, "GenuineIntel"))
+		signature.vendor = VENDOR_INTEL;
+	else if (!strcmp(vendor, "AuthenticAMD"))
+		signature.vendor = VENDOR_AMD;
+	else if (!strcmp(vendor, "HygonGenuine"))
+		signature.vendor = VENDOR_HYGON;
+	type = cpu_type_find(&signature);
+	if (type == cpu_type_generic() || type->undriven || strstr(type->name, "-unlisted"))
+		return NULL;
+	return type->name;
 }
 
 const char *perfctr_event_table(const char *cpu_type, enum perfctr_core_type core,

@@ -13,6 +13,9 @@
 /* The type of this name, or this machine's for NULL. An unknown name gives NULL and an error. */
 const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *error);
 
+/* This machine's model, 0 to 255, and its stepping, 0 to 15. */
+void pfc_cpu_model(unsigned int *model, unsigned int *stepping);
+
 /* A bit for each core type that the CPU has, so 1 unless it is a hybrid. */
 __u32 pfc_cpu_cores(const struct cpu_type *type);
 

@@ -20,6 +20,7 @@ struct pending {
 	bool spec_needs_colon; /* false if the spec ends in a modifier or '/' */
 	bool has_own_name;
 	unsigned short spec_length;
+	__u32 barred_if_precise;
 };
 
 struct list_parser {
@@ -187,6 +188,7 @@ static int parse_item(struct list_parser *list)
 	*parser->event = (struct perfctr_event){};
 	parser->own_name.length = 0;
 	parser->only_cores = 0;
+	parser->barred_if_precise = 0;
 	err = parse_event(parser, &item, &modifiers);
 	if (err)
 		return err;
@@ -196,6 +198,7 @@ static int parse_item(struct list_parser *list)
 		.spec_needs_colon = !modifiers && !item.slash[0],
 		.has_own_name = parser->own_name.length,
 		.spec_length = item.all.length,
+		.barred_if_precise = parser->barred_if_precise,
 	};
 	events->spec[index] = spec;
 	events->name[index] = store_name(list, spec);
@@ -222,6 +225,8 @@ static int finish_event(struct list_parser *list, unsigned int index, __u32 grou
 	__u32 added = group_flags & ~(event->flags | PERFCTR_EVENT_GROUPED), implied = 0;
 
 	event->flags |= group_flags;
+	if (event->flags & PERFCTR_EVENT_PRECISE)
+		event->barred |= pending->barred_if_precise;
 	if (!(event->flags & BOTH_MODES)) {
 		if (list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(event))
 			implied = PERFCTR_EVENT_USER;

@@ -68,6 +68,10 @@ static int describe_event(const struct listing *listing, const struct perfctr_ev
 
 		reason = events_resolve(pmu, event->type, code,
 					event->flags & PERFCTR_EVENT_PRECISE, &hw);
+		if (!reason) {
+			hw.slots &= ~(__u64)PERFCTR_BARRED_ON(core, event->barred);
+			reason = hw.slots ? PERFCTR_OK : PERFCTR_UNSUPPORTED_EVENT;
+		}
 		if (reason) {
 			entry->reason = listing->type->undriven ? PERFCTR_UNSUPPORTED_PMU : reason;
 			continue;
@@ -127,7 +131,9 @@ static int describe_vendor_event(const struct symbol *symbol, void *context)
 	struct parser parser = { .named_type = listing->type,
 				 .text = symbol->name,
 				 .event = &event };
-	struct perfctr_entry entry = { .name = symbol->name, .description = symbol->description };
+	struct perfctr_entry entry = { .name = symbol->name,
+				       .description = symbol->description,
+				       .source = symbol->source };
 	int fresh = remember_name(listing, symbol->name);
 
 	if (fresh <= 0)
@@ -146,7 +152,8 @@ static int describe_all(struct listing *listing)
 	int stop = pfc_symbol_each(describe_symbol, listing);
 
 	if (!stop)
-		stop = pfc_vendor_each(listing->type, describe_vendor_event, listing);
+		stop = pfc_vendor_each(listing->type, describe_vendor_event, listing,
+				       listing->error);
 	tdestroy(listing->vendor_names, free);
 	return stop;
 }

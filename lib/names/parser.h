@@ -13,8 +13,9 @@ struct parser {
 	int index;			   /* of the event in its list, or -1 */
 	const char *text;		   /* the whole event, for messages */
 	struct perfctr_event *event;	   /* the result */
-	__u32 only_cores;     /* the core type that cpu_core/ or the like chose, or 0 */
-	struct span own_name; /* the value of a name= term */
+	__u32 only_cores;	 /* the core type that cpu_core/ or the like chose, or 0 */
+	struct span own_name;	 /* the value of a name= term */
+	__u32 barred_if_precise; /* what event->barred gains if the event turns out to be precise */
 };
 
 /* Only names that depend on the CPU call this, so that the others run no CPUID. */

@@ -9,29 +9,14 @@
 #include "select_word.h"
 #include "vendor.h"
 
+#define HOW_TO_IMPORT \
+	"For all the vendor's names, run 'perfctr import DIR' on Intel's perfmon repository or on Linux's source"
+
 #ifdef HAVE_LIBPFM
 #define WITHOUT_LIBPFM ""
 #else
 #define WITHOUT_LIBPFM ", which are few since this build has no libpfm4"
 #endif
-
-bool pfc_span_to_number(struct span digits, unsigned int base, __u64 *number)
-{
-	if (span_starts(digits, (struct span)SPAN("0x"))) {
-		digits = span_from(digits, 2);
-		base = 16;
-	}
-	*number = 0;
-	for (size_t i = 0; i < digits.length; i++) {
-		char c = ascii_lower(digits.text[i]);
-		unsigned int digit = c >= 'a' ? c - 'a' + 10 : c <= '9' ? c - '0' : -1;
-
-		if (digit >= base || __builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, digit, number))
-			return false;
-	}
-	return digits.length;
-}
 
 static bool find_raw(struct span name, struct perfctr_event *event)
 {
@@ -119,13 +104,19 @@ static void suggest_name(const struct parser *parser, struct span typed,
 			pfc_nearest_consider(&suggestion->nearest, pfc_core_pmu_name(core));
 	}
 	pfc_symbol_each(consider_symbol, suggestion);
-	pfc_vendor_each(type, consider_symbol, suggestion);
+	pfc_vendor_each(type, consider_symbol, suggestion, NULL);
+}
+
+static bool looks_like_a_vendors(struct span name)
+{
+	return span_has(name, '.') || span_has(name, '_');
 }
 
 static int fail_unknown_name(const struct parser *parser, struct span name)
 {
 	struct span after_colon = name, before_colon = span_take(&after_colon, ":");
 	struct suggestion suggestion;
+	bool may_import;
 
 	if (span_has(name, ':') && takes_no_unit_mask(before_colon))
 		return pfc_modifiers_fail(parser, after_colon);
@@ -139,17 +130,20 @@ static int fail_unknown_name(const struct parser *parser, struct span name)
 				      parser->text);
 
 	suggest_name(parser, name, &suggestion);
+	may_import = parser->error && !pfc_vendor_has_imports(suggestion.type);
 	if (*suggestion.nearest.name)
-		return pfc_parse_fail(parser, ENOENT, "unknown event '%.*s': did you mean '%s'?",
-				      SPAN_ARGS(name), suggestion.nearest.name);
+		return pfc_parse_fail(parser, ENOENT, "unknown event '%.*s': did you mean '%s'?%s",
+				      SPAN_ARGS(name), suggestion.nearest.name,
+				      may_import && looks_like_a_vendors(name) ? " " HOW_TO_IMPORT :
+										 "");
 	if (is_head(parser, name))
 		return pfc_parse_fail(
 			parser, ENOENT,
 			"unknown event or PMU '%.*s': only the core's PMU, cpu/.../, is supported",
 			SPAN_ARGS(name));
 	return pfc_parse_fail(parser, ENOENT,
-			      "unknown event '%.*s': 'perfctr list' shows the names" WITHOUT_LIBPFM,
-			      SPAN_ARGS(name));
+			      "unknown event '%.*s': 'perfctr list' shows the names%s",
+			      SPAN_ARGS(name), may_import ? WITHOUT_LIBPFM ". " HOW_TO_IMPORT : "");
 }
 
 int pfc_name_resolve(struct parser *parser, struct span name)
@@ -161,5 +155,8 @@ int pfc_name_resolve(struct parser *parser, struct span name)
 	if (!name.length)
 		return pfc_parse_fail(parser, EINVAL, "'%s' lacks an event's name", parser->text);
 	err = pfc_vendor_find(parser, name);
+	/* A trial, whose message nobody reads, is not worth the program's search. */
+	if (err == -ENOENT && parser->error && looks_like_a_vendors(name))
+		err = pfc_vendor_ask_program(parser, name);
 	return err == -ENOENT ? fail_unknown_name(parser, name) : err;
 }

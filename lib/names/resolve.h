@@ -8,7 +8,4 @@
 /* Fills in parser->event, or explains why the name is refused. */
 int pfc_name_resolve(struct parser *parser, struct span name);
 
-/* A leading "0x" makes the base 16. Returns false for anything but a number of up to 64 bits. */
-bool pfc_span_to_number(struct span digits, unsigned int base, __u64 *number);
-
 #endif

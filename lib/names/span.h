@@ -3,6 +3,7 @@
 #ifndef PERFCTR_NAMES_SPAN_H
 #define PERFCTR_NAMES_SPAN_H
 
+#include <linux/types.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -67,5 +68,8 @@ static inline struct span span_take(struct span *rest, const char *separators)
 	*rest = span_from(*rest, part.length + (part.length < rest->length));
 	return part;
 }
+
+/* A leading "0x" makes the base 16. Returns false for anything but a number of up to 64 bits. */
+bool pfc_span_to_number(struct span digits, unsigned int base, __u64 *number);
 
 #endif

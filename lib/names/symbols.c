@@ -255,8 +255,8 @@ int pfc_symbol_each(symbol_visitor visit, void *context)
 
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_names) && !stop; i++) {
 		const struct fixed_name *fixed = &fixed_names[i];
-		struct symbol symbol = { fixed->name.text, fixed->alias.text, fixed->description,
-					 fixed->type, default_code(fixed) };
+		struct symbol symbol = { fixed->name.text, fixed->alias.text,	fixed->description,
+					 fixed->type,	   default_code(fixed), NULL };
 
 		stop = visit(&symbol, context);
 	}

@@ -13,6 +13,7 @@ struct symbol {
 	const char *name, *alias, *description;
 	__u32 type;
 	struct perfctr_code code;
+	const char *source; /* of an imported event */
 };
 
 static inline bool is_load_event(__u32 type, __u64 config)

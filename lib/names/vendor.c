@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The vendors' names for events: those in our own tables, then those that libpfm4 knows. */
+/* The vendors' names for events: imported ones, those in our own tables, then libpfm4's. */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "corrections.h"
+#include "imported.h"
 #include "libpfm.h"
 #include "modifiers.h"
 #include "select_word.h"
@@ -105,8 +107,29 @@ static bool correct_encoding(const struct event_table *table, struct span text,
 	return true;
 }
 
-static bool is_unit_mask(const struct cpu_type *type, struct span event, struct span part)
+/* The imported list of each core type. One that has none has no rows. */
+struct lists {
+	struct imported core[PERFCTR_MAX_CORE_TYPES];
+};
+
+static int find_lists(const struct cpu_type *type, struct lists *lists, struct perfctr_error *error)
 {
+	int err = 0;
+
+	*lists = (struct lists){};
+	for_each_core(core, pfc_cpu_cores(type))
+		err = err ?: pfc_imported_list(type, core, TABLE_EVENTS, &lists->core[core], error);
+	return err;
+}
+
+static bool is_unit_mask(const struct cpu_type *type, const struct lists *lists, struct span event,
+			 struct span part)
+{
+	struct span whole = { event.text, part.text + part.length - event.text };
+
+	for_each_core(core, pfc_cpu_cores(type))
+		if (pfc_imported_has(&lists->core[core], whole))
+			return true;
 	for_each_core(core, pfc_cpu_cores(type))
 		if (pfc_libpfm_has_unit_mask(type, core, event, part))
 			return true;
@@ -121,7 +144,8 @@ static bool is_unit_mask(const struct cpu_type *type, struct span event, struct 
  *	RESOURCE_STALLS:RS	a unit mask of the event, in a name with no dot
  *	UOPS_ISSUED:ANY:c=1:e	e beside a counter mask
  */
-static int refuse_perf_modifiers(const struct parser *parser, struct span text)
+static int refuse_perf_modifiers(const struct parser *parser, const struct lists *lists,
+				 struct span text)
 {
 	struct span rest = pfc_vendor_name_skip_pmu(text);
 	struct span event = span_take(&rest, ":");
@@ -135,7 +159,7 @@ static int refuse_perf_modifiers(const struct parser *parser, struct span text)
 		pfc_vendor_name_split(text, &name);
 		if (span_is(part, (struct span)SPAN("e")) && name.attribute_fields & SELECT_CMASK)
 			continue;
-		if (span_has(text, '.') || !is_unit_mask(parser_cpu(parser), event, part))
+		if (span_has(text, '.') || !is_unit_mask(parser_cpu(parser), lists, event, part))
 			return pfc_modifiers_fail(parser, part);
 	}
 	return 0;
@@ -151,51 +175,160 @@ static void take_modes(struct perfctr_event *event, struct perfctr_code *code)
 	code->config &= ~SELECT_CONTROL;
 }
 
-int pfc_vendor_find(struct parser *parser, struct span name)
+/* The search for one name on each core type that the event is for. */
+struct lookup {
+	struct parser *parser;
+	const struct cpu_type *type;
+	struct span name;
+	__u32 cores, found;
+};
+
+static void add_code(struct lookup *lookup, unsigned int core, struct perfctr_code code)
 {
-	const struct cpu_type *type = parser_cpu(parser);
-	struct perfctr_event *event = parser->event;
-	const char *problem = NULL;
-	bool is_refused = false;
-	__u32 found = 0;
-	int err = refuse_perf_modifiers(parser, name);
+	take_modes(lookup->parser->event, &code);
+	lookup->parser->event->code[core] = code;
+	lookup->found |= 1U << core;
+}
 
-	if (err)
-		return err;
-	for_each_core(core, parser->only_cores ?: pfc_cpu_cores(type)) {
-		struct perfctr_code code;
+static int find_in_lists(struct lookup *lookup, const struct lists *lists)
+{
+	struct parser *parser = lookup->parser;
+	__u32 without_list = 0;
 
-		if (!find_in_table(type->tables[core], name, &code)) {
-			if (pfc_libpfm_encode(type, core, name, &code, &problem))
-				continue;
-			is_refused |= !correct_encoding(type->tables[core], name, &code);
-		}
-		take_modes(event, &code);
-		event->code[core] = code;
-		found |= 1U << core;
+	for_each_core(core, lookup->cores) {
+		const struct event_table *table = lookup->type->tables[core];
+		struct imported_event listed;
+
+		if (!lists->core[core].source)
+			without_list |= 1U << core;
+		if (!pfc_imported_find(&lists->core[core], table, lookup->name, &listed))
+			continue;
+		if (listed.foreign_msr)
+			return pfc_parse_fail(
+				parser, EOPNOTSUPP,
+				"'%.*s' needs MSR %#x, which the module doesn't write for it",
+				SPAN_ARGS(lookup->name), listed.foreign_msr);
+		/* Our table may know how a general counter counts a fixed one's event. */
+		if (listed.fixed)
+			find_in_table(table, lookup->name, &listed.code);
+		add_code(lookup, core, listed.code);
+		parser->event->barred |= PERFCTR_BARRED(core, listed.barred);
+		parser->barred_if_precise |= PERFCTR_BARRED(core, listed.barred_if_precise);
 	}
-	if (is_refused)
-		return pfc_parse_fail(parser, EOPNOTSUPP,
-				      "libpfm4 and the vendor disagree on what '%.*s' counts: "
-				      "write the event as cpu/event=N,umask=N/",
-				      SPAN_ARGS(name));
-	if (!found && problem)
-		return pfc_parse_fail(
-			parser, EINVAL,
-			"libpfm4 can't encode '%.*s': %s; 'perfctr list' shows the names",
-			SPAN_ARGS(name), problem);
-	if (!found)
-		return -ENOENT;
-	event->type = PERFCTR_TYPE_RAW;
-	event->cores = pfc_cpu_cores(type) == 1 ? 0 : found;
+	/* If one list has the name, a core type whose list lacks it has no such event. */
+	if (lookup->found)
+		lookup->cores = without_list;
 	return 0;
 }
 
-int pfc_vendor_each(const struct cpu_type *type, symbol_visitor visit, void *context)
+static int find_in_tables_or_libpfm(struct lookup *lookup)
 {
-	int stop = 0;
+	const char *problem = NULL;
+	bool is_refused = false;
 
-	/* libpfm4 goes first, since its descriptions say more. */
+	for_each_core(core, lookup->cores) {
+		const struct event_table *table = lookup->type->tables[core];
+		struct perfctr_code code;
+
+		if (!find_in_table(table, lookup->name, &code)) {
+			if (pfc_libpfm_encode(lookup->type, core, lookup->name, &code, &problem))
+				continue;
+			is_refused |= !correct_encoding(table, lookup->name, &code);
+		}
+		add_code(lookup, core, code);
+	}
+	if (is_refused)
+		return pfc_parse_fail(lookup->parser, EOPNOTSUPP,
+				      "libpfm4 and the vendor disagree on what '%.*s' counts: "
+				      "write the event as cpu/event=N,umask=N/",
+				      SPAN_ARGS(lookup->name));
+	if (!lookup->found && problem)
+		return pfc_parse_fail(
+			lookup->parser, EINVAL,
+			"libpfm4 can't encode '%.*s': %s; 'perfctr list' shows the names",
+			SPAN_ARGS(lookup->name), problem);
+	return 0;
+}
+
+static struct lookup start_lookup(struct parser *parser, struct span name)
+{
+	const struct cpu_type *type = parser_cpu(parser);
+
+	return (struct lookup){ parser, type, name, parser->only_cores ?: pfc_cpu_cores(type), 0 };
+}
+
+static int finish_lookup(const struct lookup *lookup)
+{
+	struct perfctr_event *event = lookup->parser->event;
+
+	if (!lookup->found)
+		return -ENOENT;
+	event->type = PERFCTR_TYPE_RAW;
+	event->cores = pfc_cpu_cores(lookup->type) == 1 ? 0 : lookup->found;
+	return 0;
+}
+
+int pfc_vendor_find(struct parser *parser, struct span name)
+{
+	struct lookup lookup = start_lookup(parser, name);
+	struct lists lists;
+	int err = find_lists(lookup.type, &lists, parser->error);
+
+	if (!err)
+		err = refuse_perf_modifiers(parser, &lists, name);
+	if (!err)
+		err = find_in_lists(&lookup, &lists);
+	if (!err)
+		err = find_in_tables_or_libpfm(&lookup);
+	return err ?: finish_lookup(&lookup);
+}
+
+bool pfc_vendor_has_imports(const struct cpu_type *type)
+{
+	struct lists lists;
+
+	find_lists(type, &lists, NULL);
+	for_each_core(core, pfc_cpu_cores(type))
+		if (lists.core[core].source)
+			return true;
+	return false;
+}
+
+static perfctr_name_source *name_source;
+
+void perfctr_set_name_source(perfctr_name_source *source)
+{
+	__atomic_store_n(&name_source, source, __ATOMIC_RELAXED);
+}
+
+int pfc_vendor_ask_program(struct parser *parser, struct span name)
+{
+	perfctr_name_source *source = __atomic_load_n(&name_source, __ATOMIC_RELAXED);
+	struct lookup lookup = start_lookup(parser, name);
+	char text[MAX_EVENT_TEXT + 1];
+
+	if (!source || lookup.type != pfc_cpu_type(NULL, NULL) ||
+	    pfc_vendor_has_imports(lookup.type))
+		return -ENOENT;
+	snprintf(text, sizeof(text), "%.*s", SPAN_ARGS(name));
+	for_each_core(core, lookup.cores) {
+		struct perfctr_code code;
+
+		if (!source(text, core, &code))
+			add_code(&lookup, core, code);
+	}
+	return finish_lookup(&lookup);
+}
+
+int pfc_vendor_each(const struct cpu_type *type, symbol_visitor visit, void *context,
+		    struct perfctr_error *error)
+{
+	struct lists lists;
+	int stop = find_lists(type, &lists, error);
+
+	for_each_core(core, pfc_cpu_cores(type))
+		stop = stop ?: pfc_imported_each(&lists.core[core], visit, context);
+	/* libpfm4 goes before our tables, since its descriptions say more. */
 	for_each_core(core, pfc_cpu_cores(type))
 		stop = stop ?: pfc_libpfm_each(type, core, visit, context);
 	for_each_core(core, pfc_cpu_cores(type))

@@ -129,6 +129,8 @@ int main(int argc, char **argv)
 	if (!(*patterns && strchr(*patterns, '.')) && !getenv("CK_RUN_CASE") &&
 	    !getenv("CK_INCLUDE_TAGS"))
 		setenv("CK_EXCLUDE_TAGS", "slow suspend", 0);
+	/* The results must not depend on lists that someone has imported here. */
+	setenv("PERFCTR_DATA", "/nonexistent", 1);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	signal(SIGINT, interrupt);
 	signal(SIGTERM, interrupt);

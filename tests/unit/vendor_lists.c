@@ -369,7 +369,7 @@ static bool model_agrees(const struct model *model, const char *list_name, const
 
 	for (unsigned int i = 0; i < c.nr_events; i++)
 		compare_listed_event(&c, &c.events[i]);
-	pfc_vendor_each(cpu_type_named(model->type), compare_our_name, &c);
+	pfc_vendor_each(cpu_type_named(model->type), compare_our_name, &c, NULL);
 	if (c.nr_compared < 20)
 		complain("%s: only %u names were compared", list_name, c.nr_compared);
 	return c.nr_compared >= 20 && !c.nr_faults;

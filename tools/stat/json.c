@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The results of `perfctr stat -j`: an object per line, with the keys and types of perf stat. */
+#include <math.h>
+
 #include <json.h>
 
 #include "stat.h"
@@ -70,7 +72,10 @@ void json_print_line(const struct report *report, const struct line *line)
 	add_row_name(object, report->options->grouping, line);
 	if (line->event)
 		add_event(object, report->options->repeats != 1, line);
-	add_decimal(object, "metric-value", line->metric.value, 6);
+	if (isnan(line->metric.value))
+		json_object_object_add(object, "metric-value", NULL);
+	else
+		add_decimal(object, "metric-value", line->metric.value, 6);
 	add_string(object, "metric-unit", line->metric.unit ?: "");
 	if (*line->marks)
 		add_string(object, "marks", line->marks);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What `perfctr stat` derives from the counts: IPC, miss rates, events per second, top-down. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "stat.h"
 
+#define MAX_DECIMALS 6
 #define MODES (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL)
 #define READS(cache, result) \
 	PERFCTR_CACHE_EVENT(PERFCTR_CACHE_##cache, PERFCTR_CACHE_READ, PERFCTR_CACHE_##result)
@@ -152,4 +156,37 @@ bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 	metrics[2] = slot_share("frontend bound", slots.frontend_bound, marks);
 	metrics[3] = slot_share("backend bound", slots.backend_bound, marks);
 	return true;
+}
+
+/* Two decimals, and more for a value so small that they would hide its first three digits. */
+static int decimals_for(double value)
+{
+	int decimals = 2;
+
+	for (value = fabs(value); value && value < 1 && decimals < MAX_DECIMALS; value *= 10)
+		decimals++;
+	return decimals;
+}
+
+struct metric selected_metric(const struct plan *plan, const struct sheet *sheet,
+			      const struct sheet_row *row, const struct measure *measure)
+{
+	double *counts = must(calloc(measure->nr_inputs + 1, sizeof(*counts)));
+	struct metric metric = { .unit = measure->label, .percent = measure->is_share };
+	bool counted = true;
+
+	for (unsigned int i = 0; i < measure->nr_inputs; i++) {
+		const struct cell *cell =
+			&row->cells[plan->first_selected + measure->inputs[i].place];
+
+		counts[i] = cell->value;
+		counted &= !!cell->runs;
+		metric.marks |= cell->marks;
+	}
+	metric.value = counted ?
+			       measure_value(measure, counts, sheet->elapsed.value / NSEC_PER_SEC) :
+			       NAN;
+	metric.decimals = measure->is_share ? 1 : decimals_for(metric.value);
+	free(counts);
+	return metric;
 }

@@ -12,10 +12,11 @@ enum {
 	OPT_PASSES,
 	OPT_PER_CORE_TYPE,
 	OPT_PER_THREAD,
+	OPT_TD_LEVEL,
 	OPT_TOPDOWN,
 };
 
-static const char short_options[] = "+Ade:hI:jo:r:x:" TARGET_SHORT_OPTIONS;
+static const char short_options[] = "+Ade:hI:jM:o:r:x:" TARGET_SHORT_OPTIONS;
 
 static const struct option long_options[] = {
 	TARGET_LONG_OPTIONS,
@@ -26,6 +27,7 @@ static const struct option long_options[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ "interval-print", required_argument, NULL, 'I' },
 	{ "json-output", no_argument, NULL, 'j' },
+	{ "metrics", required_argument, NULL, 'M' },
 	{ "multiplex", no_argument, NULL, OPT_MULTIPLEX },
 	{ "no-aggr", no_argument, NULL, 'A' },
 	{ "output", required_argument, NULL, 'o' },
@@ -33,6 +35,7 @@ static const struct option long_options[] = {
 	{ "per-core-type", no_argument, NULL, OPT_PER_CORE_TYPE },
 	{ "per-thread", no_argument, NULL, OPT_PER_THREAD },
 	{ "repeat", required_argument, NULL, 'r' },
+	{ "td-level", required_argument, NULL, OPT_TD_LEVEL },
 	{ "topdown", no_argument, NULL, OPT_TOPDOWN },
 	{},
 };
@@ -45,7 +48,9 @@ static _Noreturn void print_help(void)
 	fputs("\nEvents (see 'perfctr list'):\n"
 	      "  -e, --event LIST        such as cycles,instructions:u,r00c0\n"
 	      "  -d, --detailed          add the caches; twice, the TLBs; three times, prefetches\n"
+	      "  -M, --metrics LIST      metrics or groups of them; see 'perfctr list metric'\n"
 	      "      --topdown           show where the pipeline's slots went\n"
+	      "      --td-level N        the same, down to level 1 or 2\n"
 	      "      --passes            rerun COMMAND until each event has had a counter\n"
 	      "      --multiplex         let events take turns, and estimate their totals\n"
 	      "\nResults:\n"
@@ -104,6 +109,9 @@ static bool take_option(struct stat_options *options, int option)
 	case 'j':
 		set_format(options, FORMAT_JSON);
 		break;
+	case 'M':
+		list_append(&options->metrics, optarg);
+		break;
 	case 'o':
 		if (!*optarg)
 			die("the file name after -o is empty");
@@ -129,6 +137,10 @@ static bool take_option(struct stat_options *options, int option)
 		break;
 	case OPT_PER_THREAD:
 		set_grouping(options, BY_THREAD);
+		break;
+	case OPT_TD_LEVEL:
+		options->topdown_level = parse_number("--td-level", optarg, 0, 2);
+		options->topdown = true;
 		break;
 	case OPT_TOPDOWN:
 		options->topdown = true;

@@ -60,6 +60,33 @@ static void add_topdown(struct plan *plan)
 	plan->nr_topdown = plan->nr_events - plan->first_topdown;
 }
 
+/* Unless it is asked for, level 2 comes only where it costs no other event its counter. */
+static bool wants_level_2(const struct stat_options *options)
+{
+	if (options->topdown_level)
+		return options->topdown_level == 2;
+	return options->topdown && !options->nr_lists && !options->metrics && !options->detail &&
+	       topdown_level_2_is_exact();
+}
+
+static void add_metrics(struct plan *plan, const struct stat_options *options)
+{
+	const struct schedule *schedule = &plan->selection.schedule;
+
+	if (wants_level_2(options))
+		select_topdown(&plan->selection);
+	else if (options->topdown)
+		add_topdown(plan);
+	if (options->metrics)
+		select_metrics(&plan->selection, options->metrics);
+	selection_finish(&plan->selection, options->passes);
+
+	plan->first_selected = plan->nr_events;
+	for (unsigned int i = 0; i < schedule->nr_lists; i++)
+		add_events(plan, schedule->lists[i], false);
+	plan->multiplex |= !schedule->fits && !options->passes;
+}
+
 static bool joins_previous(const struct plan *plan, unsigned int index)
 {
 	return index < plan->nr_events && plan->events[index].event.flags & PERFCTR_EVENT_GROUPED;
@@ -283,7 +310,7 @@ static int open_pass(struct plan *plan, unsigned int pass, const struct stat_opt
 {
 	struct perfctr_options request = { .size = sizeof(request) };
 
-	if (options->multiplex)
+	if (plan->multiplex)
 		request.flags |= PERFCTR_SET_MULTIPLEX;
 	/* Times cost a little at each context switch, and a table of tasks doesn't show them. */
 	if (options->format != FORMAT_TABLE || options->target.kind == PERFCTR_TARGET_CPUS)
@@ -340,11 +367,10 @@ void plan_make(struct plan *plan, const struct stat_options *options)
 {
 	bool on_cpus = options->target.kind == PERFCTR_TARGET_CPUS;
 
-	*plan = (struct plan){ .nr_passes = 1 };
+	*plan = (struct plan){ .nr_passes = 1, .multiplex = options->multiplex };
 	for (unsigned int i = 0; i < options->nr_lists; i++)
 		add_events(plan, options->lists[i], false);
-	if (options->topdown)
-		add_topdown(plan);
+	add_metrics(plan, options);
 	if (!plan->nr_events) {
 		add_events(plan, on_cpus ? "cpu-clock" : "task-clock", false);
 		add_events(plan, DEFAULT_EVENTS, true);

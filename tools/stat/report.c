@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Turns a sheet of results into lines, in perf's order, for one of the formats to print. */
+#include <math.h>
+
 #include "stat.h"
 
 static void (*const print_line[])(const struct report *report, const struct line *line) = {
@@ -49,21 +51,34 @@ static struct line event_line(const struct report *report, const struct sheet_ro
 	return line;
 }
 
-static void print_topdown(const struct report *report, const struct sheet_row *row)
+static void print_metric(const struct report *report, const struct sheet_row *row,
+			 struct metric metric)
 {
-	struct metric metrics[NR_TOPDOWN_METRICS];
+	struct line line = {
+		.label = row->label,
+		.id = row->id,
+		.metric = metric,
+		.marks = mark_words(metric.marks),
+	};
 
-	if (!topdown_metrics(report->plan, row, metrics))
-		return;
-	for (unsigned int i = 0; i < NR_TOPDOWN_METRICS; i++) {
-		struct line line = {
-			.label = row->label,
-			.id = row->id,
-			.metric = metrics[i],
-			.marks = mark_words(metrics[i].marks),
-		};
+	print_line[report->options->format](report, &line);
+}
 
-		print_line[report->options->format](report, &line);
+static void print_metrics(const struct report *report, const struct sheet_row *row)
+{
+	const struct plan *plan = report->plan;
+	struct metric shares[NR_TOPDOWN_METRICS];
+
+	if (plan->nr_topdown && topdown_metrics(plan, row, shares))
+		for (unsigned int i = 0; i < NR_TOPDOWN_METRICS; i++)
+			print_metric(report, row, shares[i]);
+	for (unsigned int i = 0; i < plan->selection.nr; i++) {
+		const struct measure *measure = &plan->selection.measures[i];
+		struct metric metric = selected_metric(plan, report->sheet, row, measure);
+
+		/* A row in which nothing ran has no shares. */
+		if (!measure->is_share || !isnan(metric.value))
+			print_metric(report, row, metric);
 	}
 }
 
@@ -81,8 +96,8 @@ void report_print(const struct report *report)
 			print_line[format](report, &line);
 		}
 	}
-	for (unsigned int r = 0; report->plan->nr_topdown && r < sheet->nr_rows; r++)
-		print_topdown(report, &sheet->rows[r]);
+	for (unsigned int r = 0; r < sheet->nr_rows; r++)
+		print_metrics(report, &sheet->rows[r]);
 	if (format == FORMAT_TABLE)
 		table_end(report);
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "metrics/selection.h"
 #include "run.h"
 
 /* options.c */
@@ -28,6 +29,8 @@ struct stat_options {
 	unsigned int detail;  /* the number of -d */
 	unsigned int repeats; /* 0 goes on until Ctrl-C */
 	uint64_t interval_ns;
+	char *metrics;		    /* the arguments of -M, or NULL */
+	unsigned int topdown_level; /* 0 unless --td-level gives it */
 	enum grouping grouping;
 	enum format format;
 	const char *separator, *output;
@@ -58,9 +61,12 @@ struct plan {
 	struct stat_event *events;
 	unsigned int nr_events, nr_passes;
 	unsigned int first_topdown, nr_topdown;
-	char *no_hardware; /* why every hardware event was left out, or NULL */
-	bool smt_unsafe;   /* an event was left out for the sake of the sibling thread */
-	bool settled;	   /* every pass was accepted, so no event may move or drop out any more */
+	struct selection selection;  /* the metrics of -M, and of top-down with level 2 */
+	unsigned int first_selected; /* the first of their events */
+	bool multiplex;		     /* on request, or since those events don't fit at once */
+	char *no_hardware;	     /* why every hardware event was left out, or NULL */
+	bool smt_unsafe;	     /* an event was left out for the sake of the sibling thread */
+	bool settled; /* every pass was accepted, so no event may move or drop out any more */
 };
 
 static inline bool in_pass(const struct stat_event *event, unsigned int pass)
@@ -155,6 +161,10 @@ struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 /* Returns false if one of the top-down events has no value. */
 bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 		     struct metric metrics[NR_TOPDOWN_METRICS]);
+
+/* One of the plan's selection. Its value is NaN if an input has none, or it divides by zero. */
+struct metric selected_metric(const struct plan *plan, const struct sheet *sheet,
+			      const struct sheet_row *row, const struct measure *measure);
 
 /* report.c */
 

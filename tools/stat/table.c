@@ -220,6 +220,11 @@ void table_end(const struct report *report)
 		      report->out);
 		explained = true;
 	}
+	if (report->plan->multiplex && !report->options->multiplex) {
+		fputs(" estimated: the metrics' events took turns; --passes counts them exactly.\n",
+		      report->out);
+		explained = true;
+	}
 	if (explained)
 		fputc('\n', report->out);
 }
