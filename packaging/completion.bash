@@ -1,20 +1,38 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash
 #
-# Bash completion for perfctr. Options and events come from the command itself.
+# Bash completion for perfctr. Options, events and metrics come from the command itself.
 
 _perfctr_offer()
 {
 	mapfile -t COMPREPLY < <(compgen -P "${2-}" -W "$1" -- "${cur#"${2-}"}")
 }
 
-_perfctr_events()
+# _perfctr_names COMMAND [KIND]
+_perfctr_names()
 {
-	# Only the last event of a list is being typed.
-	local typed=${cur%"${cur##*[,\{]}"}
+	"$1" list -j "${@:2}" 2>/dev/null | grep -o '"name": *"[^"]*"' | cut -d'"' -f4
+}
 
-	_perfctr_offer "$("$1" list -j 2>/dev/null | grep -o '"name": *"[^"]*"' | cut -d'"' -f4)" \
-		"$typed"
+# Only the last name of a list is being typed.
+_perfctr_offer_in_list()
+{
+	_perfctr_offer "$1" "${cur%"${cur##*[,\{]}"}"
+}
+
+_perfctr_metrics()
+{
+	_perfctr_offer_in_list "$(_perfctr_names "$1" metric; _perfctr_names "$1" metricgroup)"
+}
+
+_perfctr_operand()
+{
+	case ${words[1]}:$prev in
+	list:-*) ;;
+	list:metric*) _perfctr_metrics "$1" ;;
+	list:*) _perfctr_offer_in_list "metric metricgroup $(_perfctr_names "$1")" ;;
+	import:*) _filedir -d ;;
+	esac
 }
 
 _perfctr()
@@ -26,7 +44,7 @@ _perfctr()
 	[[ ${words[1]} != mem ]] || subcommand+=(record)
 
 	if ((cword == 1)); then
-		_perfctr_offer 'stat record mem list info --help --version'
+		_perfctr_offer 'stat record mem list import info --help --version'
 		return
 	elif ((cword == ${#subcommand[@]})); then
 		_perfctr_offer record
@@ -41,11 +59,13 @@ _perfctr()
 	done
 
 	case $prev:$cur in
-	-e:* | --event:*) _perfctr_events "$1" ;;
+	-e:* | --event:*) _perfctr_offer_in_list "$(_perfctr_names "$1")" ;;
+	-M:* | --metrics:*) _perfctr_metrics "$1" ;;
+	--td-level:*) _perfctr_offer '1 2' ;;
 	-o:* | --output:*) _filedir ;;
 	-p:* | --pid:*) _pids ;;
 	*:-*) _perfctr_offer "$("$1" "${subcommand[@]}" --help | grep -oE -- '--[a-z-]+' | sort -u)" ;;
-	*) if [[ $prev != -* && ${words[1]} == list ]]; then _perfctr_events "$1"; fi ;;
+	*) _perfctr_operand "$1" ;;
 	esac
 }
 

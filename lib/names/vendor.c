@@ -238,10 +238,11 @@ static int find_in_tables_or_libpfm(struct lookup *lookup)
 		add_code(lookup, core, code);
 	}
 	if (is_refused)
-		return pfc_parse_fail(lookup->parser, EOPNOTSUPP,
-				      "libpfm4 and the vendor disagree on what '%.*s' counts: "
-				      "write the event as cpu/event=N,umask=N/",
-				      SPAN_ARGS(lookup->name));
+		return pfc_parse_fail(
+			lookup->parser, EOPNOTSUPP,
+			"libpfm4 and the vendor disagree on what '%.*s' counts: "
+			"write the event as cpu/event=N,umask=N/, or use 'perfctr import'",
+			SPAN_ARGS(lookup->name));
 	if (!lookup->found && problem)
 		return pfc_parse_fail(
 			lookup->parser, EINVAL,

@@ -11,19 +11,22 @@
 	ck_assert_msg(offsetof(struct perfctr_##name, field) == (offset) &&             \
 			      sizeof(((struct perfctr_##name *)NULL)->field) == (size), \
 		      "%s has moved", #field)
-#define SYMBOL(name, type) \
-	listed += is_exported(exported, #name, __builtin_types_compatible_p(typeof(name), type))
+#define SYMBOL(name, type)                              \
+	listed += is_exported(exported, #name, release, \
+			      __builtin_types_compatible_p(typeof(name), type))
+#define RELEASE(number) (release = (number))
 
-static bool is_exported(const char *exported, const char *name, bool same_type)
+static bool is_exported(const char *exported, const char *name, const char *release, bool same_type)
 {
 	ck_assert_msg(same_type, "%s has another type", name);
-	assert_contains(exported, format(" %s@@PERFCTR_1.0\n", name));
+	assert_contains(exported, format(" %s@@PERFCTR_%s\n", name, release));
 	return true;
 }
 
 TEST(layouts_numbers_and_symbols_are_as_released, "")
 {
 	char *exported = RUN_OK("nm", "-D", "--defined-only", build_path("lib/libperfctr.so")).out;
+	const char *release = "1.0";
 	int listed = 0;
 
 #include "frozen_list.h"

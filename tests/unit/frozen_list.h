@@ -384,4 +384,21 @@ SYMBOL(perfctr_thread_token, uint64_t);
 SYMBOL(perfctr_topdown_events, const char *(const char *, struct perfctr_error *));
 SYMBOL(perfctr_topdown_fractions, int(const char *, const __u64 *, struct perfctr_fractions *));
 SYMBOL(perfctr_version, const char *(void));
+
+RELEASE("1.1");
+FIELD(event, barred, 12, 4);
+FIELD(entry, source, 64, 8);
+FIELD(metric, name, 0, 8);
+FIELD(metric, groups, 8, 8);
+FIELD(metric, formula, 16, 8);
+FIELD(metric, scale, 24, 8);
+FIELD(metric, description, 32, 8);
+FIELD(metric, source, 40, 8);
+FIELD(metric, core, 48, 4);
+SYMBOL(perfctr_cpu_type_of, const char *(const char *, unsigned int, unsigned int, unsigned int));
+SYMBOL(perfctr_data_folder, int(char *, size_t));
+SYMBOL(perfctr_list_metrics, int(const char *, int (*)(const struct perfctr_metric *, void *),
+	void *, struct perfctr_error *));
+SYMBOL(perfctr_set_name_source,
+	void(int (*)(const char *, enum perfctr_core_type, struct perfctr_code *)));
 /* clang-format on */
