@@ -76,13 +76,14 @@ TEST(a_function_that_was_only_renamed_has_its_new_name, "")
 	assert_samples(0, 100);
 }
 
+/* The sleeps let the clock tick, so that each file's timestamp is older than its run. */
 TEST(two_builds_at_one_path_each_keep_their_symbols, "")
 {
 	need_pmu();
 	become_member();
-	SHELL(RECORD_COMMAND "sh -c 'cp $w/twin_old app; ./app; " AWAIT_CACHED(
-		1) "\n"
-		   "cp $w/twin_new app; ./app; ./app; " AWAIT_CACHED(2) "; rm app'");
+	SHELL(RECORD_COMMAND "sh -c \"$1; $2; $3; $4; rm app\"",
+	      "cp $w/twin_old app; sleep 0.02; ./app", AWAIT_CACHED(1),
+	      "cp $w/twin_new app; sleep 0.02; ./app; ./app", AWAIT_CACHED(2));
 	assert_samples(100, 200);
 }
 
@@ -146,7 +147,7 @@ TEST(a_container_with_another_file_at_the_same_path_keeps_its_symbols, "")
 	if (RUN("unshare", "-Urm", "true").status)
 		skip("needs user namespaces");
 	SHELL("mkdir bin; cp $w/twin_new bin/app; " RECORD_COMMAND
-	      "unshare -Urm sh -c 'mount -t tmpfs none bin; cp $w/twin_old bin/app; bin/app\n" AWAIT_CACHED(
+	      "unshare -Urm sh -c 'mount -t tmpfs none bin; cp $w/twin_old bin/app; sleep 0.02; bin/app\n" AWAIT_CACHED(
 		      1) "'");
 	assert_samples(100, 0);
 }
