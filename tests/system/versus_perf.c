@@ -72,8 +72,12 @@ uint64_t perf_count(struct perfctr_event event)
 	/* On a hybrid CPU perf has a PMU for each core type. */
 	if (raw_info(0).features & PERFCTR_HAS_HYBRID) {
 		const char *pmu = this_core_type() ? "cpu_atom" : "cpu_core";
-		uint64_t id = atoi(read_file(format("/sys/bus/event_source/devices/%s/type", pmu)));
+		const char *path = format("/sys/bus/event_source/devices/%s/type", pmu);
+		uint64_t id;
 
+		if (access(path, F_OK))
+			skip("this kernel's perf doesn't know this hybrid CPU");
+		id = atoi(read_file(path));
 		if (event.type == PERFCTR_TYPE_RAW)
 			attr.type = id;
 		else
