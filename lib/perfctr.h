@@ -317,7 +317,9 @@ int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *c
  * that fork zeroes, is the owner word: the token of the thread that may use RDPMC, less
  * PERFCTR_UNROLLED. The inline read computes nr_rdpmc + owner word - the caller's token. For the
  * owner that is the number of events less PERFCTR_UNROLLED, and selects the code for so many. For
- * any other thread, or in another mode, it is out of range, and the function does the read.
+ * any other thread, or in another mode, it is out of range, and the function does the read. The
+ * exception is a set whose last event is a clock: the code reads that, and goes on with
+ * nr_before_clock in place of nr_rdpmc.
  */
 #define PERFCTR_OWNER_OFFSET 4096
 #define PERFCTR_UNROLLED 4
@@ -345,8 +347,14 @@ PERFCTR_INLINE int perfctr_read_inline(struct perfctr *set, struct perfctr_snaps
 
 	/* clang-format off */
 	__asm__ __volatile__("movl (%[page]), %k[seq]; movl 16(%[page]), %k[n]\n"
-			     "addq %c[owner](%[set]), %[n]; subq %[token], %[n]; jz 4f\n"
-			     "cmpq $-3, %[n]; je 1f; cmpq $-2, %[n]; je 2f; cmpq $-1, %[n]; je 3f\n"
+			     "addq %c[owner](%[set]), %[n]; subq %[token], %[n]\n"
+			     "7: jz 4f; cmpq $-3, %[n]; je 1f; cmpq $-4, %[n]; jne 6f\n"
+			     "movl 20(%[page]), %k[n]; cmpl $1, %k[n]; jb 9f\n"
+			     "rdtsc; shlq $32, %%rdx; orq %%rdx, %%rax; mulq 32(%[page])\n"
+			     "shrdq $28, %%rdx, %%rax; leaq (%[n],%[n]), %%rcx\n"
+			     "addq 64(%[page],%%rcx,8), %%rax; movq %%rax, 8(%[out],%[n],8)\n"
+			     "subq $4, %[n]; jmp 7b\n"
+			     "6: cmpq $-2, %[n]; je 2f; cmpq $-1, %[n]; je 3f\n"
 			     "cmpq $60, %[n]; ja 9f; addq %[n], %[n]\n"
 			     "5:" PERFCTR_RDPMC("48(%[page],%[n],8)", "24(%[out],%[n],4)")
 			     "subq $2, %[n]; jnz 5b\n"

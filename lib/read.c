@@ -17,7 +17,9 @@ _Static_assert(offsetof(struct perfctr, state) == 0 && offsetof(struct perfctr_s
 		       offsetof(struct perfctr_state, nr_rdpmc) == 16 &&
 		       offsetof(struct perfctr_state, counter[1].rdpmc) == 64 + 16 + 12 &&
 		       offsetof(struct perfctr_snapshot, value) == 8 && PERFCTR_RDPMC_BITS == 40 &&
-		       PERFCTR_MAX_EVENTS - PERFCTR_UNROLLED == 60,
+		       offsetof(struct perfctr_state, nr_before_clock) == 20 &&
+		       offsetof(struct perfctr_state, clock_scale) == 32 &&
+		       PERFCTR_CLOCK_SHIFT == 28 && PERFCTR_MAX_EVENTS - PERFCTR_UNROLLED == 60,
 	       "the inline read has these numbers in its assembly");
 
 static uint64_t read_counter(const volatile struct perfctr_state_counter *live)
@@ -32,6 +34,14 @@ static uint64_t read_counter(const volatile struct perfctr_state_counter *live)
 	return counter.base + pfc_read_pmc(counter.index);
 }
 
+static void add_time(struct perfctr_snapshot *snapshot, uint64_t clocks, uint64_t scale)
+{
+	uint64_t time = (unsigned __int128)pfc_read_tsc() * scale >> PERFCTR_CLOCK_SHIFT;
+
+	for (; clocks; clocks &= clocks - 1)
+		snapshot->value[__builtin_ctzll(clocks)] += time;
+}
+
 int perfctr_read(struct perfctr *set, struct perfctr_snapshot *snapshot)
 {
 	const volatile struct perfctr_state *state = set->state;
@@ -42,12 +52,15 @@ int perfctr_read(struct perfctr *set, struct perfctr_snapshot *snapshot)
 	 */
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		uint32_t sequence = state->sequence;
+		uint64_t clocks = state->clock_events;
 
-		if (!pfc_caller_owns(set) || state->mode == PERFCTR_MODE_IOCTL)
+		if (!pfc_caller_owns(set) || (state->mode == PERFCTR_MODE_IOCTL && !clocks))
 			break;
 		snapshot->stamp = state->stamp;
 		for (unsigned int i = snapshot->stamp.nr_events; i--;)
 			snapshot->value[i] = read_counter(&state->counter[i]);
+		if (clocks)
+			add_time(snapshot, clocks, state->clock_scale);
 		if (state->sequence == sequence)
 			return 0;
 	}

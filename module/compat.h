@@ -10,6 +10,7 @@
 #include <linux/mmu_context.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/timekeeping.h>
 #include <uapi/linux/sched/types.h>
 #include <asm/msr.h>
 
@@ -119,13 +120,28 @@ static inline void leave_mm_here(void)
 	bool preempt, struct task_struct *prev, struct task_struct *next
 #endif
 
+static inline unsigned int task_run_state(struct task_struct *task)
+{
+#ifdef HAVE_TASK_STATE_RENAMED
+	return READ_ONCE(task->__state);
+#else
+	return READ_ONCE(task->state);
+#endif
+}
+
 /* Visible already, but still in the hands of fork. */
 static inline bool task_is_new(struct task_struct *task)
 {
-#ifdef HAVE_TASK_STATE_RENAMED
-	return READ_ONCE(task->__state) == TASK_NEW;
+	return task_run_state(task) == TASK_NEW;
+}
+
+/* For a task other than `current`. */
+static inline bool task_is_on_cpu(struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return smp_load_acquire(&task->on_cpu); /* pairs with the scheduler's finish_task() */
 #else
-	return READ_ONCE(task->state) == TASK_NEW;
+	return false;
 #endif
 }
 
@@ -148,6 +164,19 @@ static inline void sched_set_top_priority(struct task_struct *task)
 #else
 	sched_set_fifo(task);
 #endif
+}
+
+/* The raw reading of the clock by which the kernel keeps time, or 0 if that can't be had. */
+static inline u64 clocksource_cycles(void)
+{
+	struct system_time_snapshot snapshot = {};
+
+#ifdef HAVE_KTIME_GET_SNAPSHOT
+	ktime_get_snapshot(&snapshot);
+#elif defined(HAVE_KTIME_GET_SNAPSHOT_ID)
+	ktime_get_snapshot_id(CLOCK_MONOTONIC, &snapshot);
+#endif
+	return snapshot.cycles;
 }
 
 #endif

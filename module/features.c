@@ -56,6 +56,14 @@ USES(native_wrmsrq(0, 0));
 EXISTS(hrtimer_setup);
 #endif
 
+#ifdef TRY_KTIME_GET_SNAPSHOT
+EXISTS(ktime_get_snapshot);
+#endif
+
+#ifdef TRY_KTIME_GET_SNAPSHOT_ID
+USES(ktime_get_snapshot_id(CLOCK_MONOTONIC, (struct system_time_snapshot *)NULL));
+#endif
+
 #ifdef TRY_VM_FLAGS_MOD
 EXISTS(vm_flags_mod);
 #endif

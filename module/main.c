@@ -7,9 +7,11 @@
 #include "count/throttle.h"
 #include "output/record.h"
 #include "target/access.h"
+#include "target/enlist.h"
 #include "target/grants.h"
 #include "target/hooks.h"
 #include "target/hotplug.h"
+#include "target/svm.h"
 #include "target/thread.h"
 
 #define MAX_PARAMETER 1000000
@@ -68,10 +70,12 @@ static int __init perfctr_init(void)
 	if (err)
 		goto no_hooks;
 	threads_init();
+	svm_init();
 	err = device_init();
 	if (!err)
 		return 0;
 
+	svm_exit();
 	threads_exit();
 	hooks_exit();
 no_hooks:
@@ -92,7 +96,9 @@ static void __exit perfctr_exit(void)
 {
 	device_exit();
 	grants_exit();
+	svm_exit();
 	threads_exit();
+	enlist_exit();
 	hooks_exit();
 	hotplug_exit();
 	pmu_exit();

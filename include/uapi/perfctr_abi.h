@@ -212,6 +212,9 @@ enum perfctr_target {
 #define PERFCTR_RECORD_DATA_MAPS (1U << 2) /* MMAP2 for the other ones */
 #define PERFCTR_RECORD_READS (1U << 3)	   /* READ, with each exiting task's values */
 
+/* With CODE_MAPS, poll wakes for each such record, so that the file can be opened in time. ABI 2. */
+#define PERFCTR_RECORD_WAKE_AT_CODE (1U << 4)
+
 /* Why a request failed; the errno is given beside each. More may be added. */
 enum perfctr_reason {
 	PERFCTR_OK = 0,
@@ -251,6 +254,7 @@ struct perfctr_refusal {
 	__u32 reason; /* PERFCTR_OK where the errno says it all, as with ENOMEM and EFAULT */
 	__s32 event;  /* the index of the event at fault, or -1 */
 	__s32 detail;
+
 	__extension__ union {
 		__u32 period_bits; /* BAD_PERIOD: if not 0, the period must be below 2^period_bits */
 		__u32 reserved;
@@ -439,6 +443,10 @@ struct perfctr_info {
  * an index once: it may change in mid-read, but a value that was for RDPMC never faults. A reader
  * that only serves PERFCTR_MODE_RDPMC can use counter.rdpmc, which needs no test.
  *
+ * A running cpu-clock or task-clock makes the mode PERFCTR_MODE_IOCTL. But if clock_events isn't 0,
+ * a reader may go on as above, and add (rdtsc() * clock_scale) >> PERFCTR_CLOCK_SHIFT to the value
+ * of each event in that mask. The product needs 96 bits.
+ *
  * The first PERFCTR_READ after a mapping or a CONFIGURE is what turns RDPMC on for the process.
  * It stays on until the file is closed, but is not passed on by fork. A process without
  * CAP_PERFMON does without it while RDPMC would show counts that it has no right to; the page then
@@ -453,6 +461,7 @@ enum perfctr_mode {
 #define PERFCTR_INDEX_NONE 0xffffffffU
 #define PERFCTR_INDEX_TSC 0xfffffffeU
 #define PERFCTR_RDPMC_BITS 40
+#define PERFCTR_CLOCK_SHIFT 28
 
 struct perfctr_state_counter {
 	__aligned_u64 base;
@@ -465,7 +474,13 @@ struct perfctr_state {
 	__u32 mode;
 	struct perfctr_stamp stamp;
 	__u32 nr_rdpmc; /* nr_events in PERFCTR_MODE_RDPMC, else 0: one test serves for both */
-	__u32 reserved[11];
+
+	/* From ABI 2, and 0 before. */
+	__u32 nr_before_clock; /* nr_events - 1 if the last event is the only one not for RDPMC */
+	__aligned_u64 clock_events; /* a mask */
+	__aligned_u64 clock_scale;
+
+	__u32 reserved[6];
 	struct perfctr_state_counter counter[PERFCTR_MAX_EVENTS];
 };
 

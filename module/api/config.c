@@ -9,6 +9,7 @@
 #include "api/state.h"
 #include "api/user.h"
 #include "core/lock.h"
+#include "count/shortcuts.h"
 #include "target/access.h"
 #include "target/grants.h"
 #include "target/hooks.h"
@@ -63,6 +64,7 @@ static int place_and_attach(struct attachment *at, const struct perfctr_event *e
 	if (err)
 		return err;
 
+	shortcuts_choose_for_set(set);
 	hooks = hooks_needed(set);
 	err = hooks_get(hooks);
 	if (err)
@@ -93,7 +95,7 @@ static int install_set(struct attachment *at, const struct perfctr_event *events
 	do {
 		if (set->hardware && !pmu_make_room(&room, hweight64(set->hardware)))
 			return -ENOMEM;
-		err = set->target->lock(at);
+		err = sets_lock_killable();
 		if (err)
 			break;
 		err = place_and_attach(at, events, room);

@@ -152,7 +152,7 @@ static int take_reading(void *context, const struct reading *reading)
 
 	if (reader->rows && reader->rows->split == PERFCTR_SPLIT_TARGETS && reading->row.id >= 0)
 		return write_row(reader, &reading->row, reading->totals, -1);
-	totals_add(reader->sum, reading->totals, reader->set->nr_events);
+	totals_add(reader->set, reader->sum, reading->totals);
 	reader->sum_row.flags &= reading->row.flags;
 	reader->sum_row.time = max(reader->sum_row.time, reading->row.time);
 	return 0;

@@ -13,7 +13,7 @@
 	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE)
 #define RECORDS                                                                       \
 	(PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS | \
-	 PERFCTR_RECORD_READS)
+	 PERFCTR_RECORD_READS | PERFCTR_RECORD_WAKE_AT_CODE)
 #define BOTH_MODES (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL)
 #define NEED_A_PERIOD (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL)
 #define EVENT_FLAGS (BOTH_MODES | NEED_A_PERIOD | PERFCTR_EVENT_GROUPED | PERFCTR_EVENT_PRECISE)
@@ -147,10 +147,14 @@ static enum perfctr_reason describe_software(struct set *set, const struct perfc
 	if (event->period && event->flags & PERFCTR_EVENT_PRECISE)
 		return PERFCTR_NOT_PRECISE;
 
-	if (source < SOURCE_FAULTS || event->flags & PERFCTR_EVENT_KERNEL)
+	if (source < SOURCE_FAULTS || event->flags & PERFCTR_EVENT_KERNEL) {
 		set->sources[source] |= BIT_ULL(index);
-	if (source >= SOURCE_FAULTS && event->flags & PERFCTR_EVENT_USER)
+		set->event[index].source[0] = source;
+	}
+	if (source >= SOURCE_FAULTS && event->flags & PERFCTR_EVENT_USER) {
 		set->sources[source + 1] |= BIT_ULL(index);
+		set->event[index].source[1] = source + 1;
+	}
 	set->event[index].min_period = least;
 	set->has_software = true;
 	return PERFCTR_OK;

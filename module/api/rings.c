@@ -29,12 +29,14 @@ bool rings_poll(struct set *set)
 	lockdep_assert_held(&set->handle->map_lock);
 	for (unsigned int i = 0; i < set->nr_rings; i++) {
 		struct ring *ring = set->rings[i];
-		unsigned long bytes;
+		unsigned long bytes, head;
 
 		if (!ring)
 			continue;
 		smp_store_mb(ring->wanted, true); /* before looking: see ring_write() */
-		bytes = ring_used(ring, local_read(&ring->head));
+		head = local_read(&ring->head);
+		bytes = ring_used(ring, head);
+		ready |= bytes > head - READ_ONCE(ring->urgent_end);
 		ready |= bytes >= ring->watermark || (bytes && local_read(&ring->lost));
 	}
 	return ready;

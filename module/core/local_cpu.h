@@ -11,6 +11,7 @@
 struct local_cpu {
 	struct thread *thread; /* the monitored thread that is switched in */
 	struct pmu_cpu *pmu;
+	u32 clock_scale;	/* from pmu_tick_scale(); changes while no unit is live here */
 	struct list_head units; /* of CPU targets; while offline, under sets_lock */
 
 	struct task_struct *fault_task; /* whose fault counts follow; never dereferenced */
@@ -19,7 +20,7 @@ struct local_cpu {
 	atomic_long_t arrivals; /* migrations to this CPU, added by any CPU */
 
 	struct hrtimer timer;
-	bool online; /* the timer may be started */
+	bool online; /* its units may be resumed, and its timer started */
 
 	int budget; /* samples until the throttle; the NMI handler takes from it */
 	unsigned int software_budget; /* samples left to the current fault or tick */
@@ -33,6 +34,17 @@ DECLARE_PER_CPU(struct local_cpu, local_cpus);
 static __always_inline struct local_cpu *this_local_cpu(void)
 {
 	return this_cpu_ptr(&local_cpus);
+}
+
+/*
+ * The clock for units' times, in ns. Only readings on one CPU can be compared. It is the scaled
+ * TSC where that is sound, which is cheap and which the state page's reader can follow.
+ */
+static __always_inline u64 unit_clock(void)
+{
+	u32 scale = this_cpu_read(local_cpus.clock_scale);
+
+	return likely(scale) ? pmu_scaled_ticks(scale) : ktime_get_mono_fast_ns();
 }
 
 static __always_inline struct unit *next_unit_here(struct local_cpu *cpu, struct list_head *link)

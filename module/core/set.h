@@ -17,6 +17,7 @@
 
 /* What software events are made of. A fault event that counts both modes has two sources. */
 enum source {
+	SOURCE_NONE,
 	SOURCE_CLOCK,
 	SOURCE_TSC,
 	SOURCE_SWITCHES,
@@ -41,6 +42,7 @@ struct event {
 	u32 plain_size; /* of its samples, if the NMI handler can build them in the ring; else 0 */
 	u64 period;	/* or frequency; changed under handle.lock */
 	u64 min_period;
+	u8 source[2]; /* a software event is the sum of these */
 };
 
 /* Constant once attached, except where a lock is named. */
@@ -59,6 +61,10 @@ struct set {
 	bool privileged;  /* its owner has CAP_PERFMON */
 	bool timed;	  /* its units keep their time on a CPU */
 	bool has_software;
+	bool catches_up; /* it has events that software_catch_up() brings in */
+	bool has_alarms; /* it changes rounds or samples a clock */
+	bool may_be_simple, may_hand_over, page_can_follow; /* see count/shortcuts.c */
+	u8 swapped_event;   /* the one that samples, in a set that may hand over */
 	unsigned int hooks; /* bit per enum hook that it holds */
 	struct pid_namespace *pid_ns;
 	struct pid *owner, *owner_process; /* the thread that configured it */
@@ -84,6 +90,7 @@ struct set {
 	struct list_head in_sets; /* sets_lock */
 	bool secret;		  /* sets_lock: it keeps the limited RDPMC grants withheld */
 	u64 met_by_attach;	  /* sets_lock: the last attach that found it on its own threads */
+	struct list_head in_company; /* sets_lock: of that attach */
 
 	unsigned int nr_rings;
 	struct ring **rings; /* each is stored once, under map_lock, and lives as long as the set */

@@ -16,7 +16,7 @@ static void add_here(struct local_cpu *cpu, enum source source, u64 amount)
 
 	for_each_unit_here(unit, cpu) {
 		if (unit->live && (unit->cpu >= 0 || source != SOURCE_MIGRATIONS))
-			software_add(unit, source, amount);
+			unit->sums[source] += amount;
 	}
 }
 

@@ -3,15 +3,8 @@
 #ifndef PERFCTR_CORE_SOFTWARE_H
 #define PERFCTR_CORE_SOFTWARE_H
 
-#include "core/unit.h"
-
-static __always_inline void software_add(struct unit *unit, enum source source, u64 amount)
-{
-	unsigned int event;
-
-	for_each_bit(event, unit->set->sources[source])
-		unit->hw.count[event].base += amount;
-}
+struct local_cpu;
+struct task_struct;
 
 /* Gives this CPU's live units the completed faults and the arrivals that they haven't had yet. */
 void software_catch_up(struct local_cpu *cpu);

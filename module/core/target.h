@@ -10,7 +10,8 @@ struct attachment {
 	struct set *set;
 	const struct perfctr_config *config;
 	struct perfctr_refusal *refusal;
-	void *target_data; /* the target's own, from `prepare` to `finish` */
+	void *target_data;	  /* the target's own, from `prepare` to `finish` */
+	struct list_head company; /* of sets, by in_company; sets_lock */
 };
 
 /* One row of a read, and a function that takes such rows. */
@@ -32,10 +33,10 @@ struct target_ops {
 	/* Finds the target, checks the caller's right to it, and allocates. No lock is held. */
 	int (*prepare)(struct attachment *at);
 
-	/* Takes sets_lock, and finds out what `may_meet` needs to know. */
-	int (*lock)(struct attachment *at);
+	/* Lists the sets that are on the same tasks already, under sets_lock. May be NULL. */
+	void (*find_company)(struct attachment *at);
 
-	/* Whether another set may count on a CPU at the same time as this one. Under sets_lock. */
+	/* Whether a set that isn't in that company may count on a CPU at the same time as this one. */
 	bool (*may_meet)(const struct set *set, const struct set *other);
 
 	/* The hooks that only this kind of target needs, as a bit per enum hook. May be NULL. */

@@ -19,11 +19,10 @@ struct local_cpu;
 
 /* The rarely used part of an event's state. The NMI handler updates the sampling fields. */
 struct tally {
-	u64 running; /* ns with a counter */
+	u64 idle; /* ns live with no counter */
 	u64 samples, lost, throttled;
 	u64 last_sample;		     /* the unit's time at its last sample */
 	u64 by_core[PERFCTR_MAX_CORE_TYPES]; /* up to the last change of core type */
-	bool throttling;		     /* a THROTTLE record awaits its UNTHROTTLE */
 };
 
 struct unit {
@@ -31,9 +30,13 @@ struct unit {
 	bool started;
 	bool live; /* started, and on a CPU */
 
-	/* One write of the global control starts or stops it: no clock or software event is kept. */
-	bool simple;
+	/* Its shortcuts, for the plan that it has: see count/shortcuts.c. */
+	bool simple;	    /* unit_resume() and unit_halt() need nothing out of line */
+	bool may_be_simple; /* the same, unless KVM is about to disturb the counters */
+	bool hands_over;
+	bool all_in_counters; /* while it is live, pmu_peek() alone gives every value */
 
+	bool timed;		 /* a copy of the set's */
 	bool rdpmc_on;		 /* what CR4 said when the state page was last written */
 	bool rdpmc_granted;	 /* RDPMC is on at every CPU that its thread may move to */
 	bool wants_rdpmc;	 /* the next read by ioctl turns RDPMC on for the process */
@@ -51,10 +54,11 @@ struct unit {
 	pid_t pid, tid;		  /* in the set's namespace */
 	pid_t row_id;		  /* its first tid: an exec gives any other thread the leader's */
 	u32 epoch;
-	u64 enabled;	      /* ns live, up to `since` */
-	u64 since, tsc_since; /* when it last went live */
-	u64 turn_end;	      /* the value of `enabled` at which its next round takes over */
+	u64 sums[NR_SOURCES]; /* SOURCE_CLOCK is the ns that it was live, up to `since` */
+	u64 since, tsc_since; /* when it last went live, by unit_clock() and by the TSC */
+	u64 turn_end;	      /* its time at which its next round takes over */
 	u64 partial, counted; /* masks of events */
+	u64 throttling;	      /* the events whose THROTTLE record awaits its UNTHROTTLE */
 	struct tally *tally;
 	struct list_head in_set; /* set.lock */
 	struct rcu_head rcu;
@@ -63,22 +67,24 @@ struct unit {
 
 typedef void unit_fn(struct local_cpu *cpu, struct unit *unit, void *arg);
 
-/* The unit's time on a CPU, if its set is timed. */
+/* The unit's time on a CPU, if its set is timed. `now` is by unit_clock(). */
 static inline u64 unit_time(const struct unit *unit, u64 now)
 {
-	return unit->enabled + (unit->live ? now - unit->since : 0);
+	return unit->sums[SOURCE_CLOCK] + (unit->live ? now - unit->since : 0);
 }
 
-/* An event's total when its counter was last stopped or loaded. */
+/* An event's total, less what its counter or its clock has added since that was last stored. */
 static inline u64 unit_stored(const struct unit *unit, unsigned int event)
 {
-	return unit->hw.count[event].base + unit->hw.count[event].raw;
+	const u8 *source = unit->set->event[event].source;
+
+	return unit->hw.count[event].base + unit->hw.count[event].raw + unit->sums[source[0]] +
+	       unit->sums[source[1]];
 }
 
-/* Whether pmu_peek() alone gives every value. A plan that lacks an event leaves a mark. */
 static __always_inline bool unit_is_all_in_counters(const struct unit *unit)
 {
-	return unit->simple && unit->live && !unit->marks;
+	return unit->all_in_counters && unit->live;
 }
 
 #endif

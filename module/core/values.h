@@ -8,27 +8,25 @@
 /* Each event's value at this moment. Outside an NMI, call unit_sync() first. */
 void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *values);
 
+/* The hardware events that the unit's plan has no counter for. */
+static inline u64 unit_idle_events(const struct unit *unit)
+{
+	return unit->set->hardware & ~(unit->hw.plan ? unit->hw.plan->events : 0);
+}
+
 /* The time for which an event has been counting, in ns. */
-u64 unit_running(const struct unit *unit, unsigned int event, u64 now);
+static inline u64 unit_running(const struct unit *unit, unsigned int event, u64 now)
+{
+	u64 without_counter = unit->live ? unit_idle_events(unit) : 0;
+
+	return unit_time(unit, without_counter & BIT_ULL(event) ? unit->since : now) -
+	       unit->tally[event].idle;
+}
 
 /* Fills in the ids from the unit's task. */
 void unit_identify(struct unit *unit);
 
-static __always_inline void totals_add(struct total *sum, const struct total *totals,
-				       unsigned int nr_events)
-{
-	for (; nr_events--; sum++, totals++) {
-		sum->count += totals->count;
-		sum->enabled += totals->enabled;
-		sum->running += totals->running;
-		sum->samples += totals->samples;
-		sum->lost += totals->lost;
-		sum->throttled += totals->throttled;
-		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
-			sum->by_core[type] += totals->by_core[type];
-		sum->partial |= totals->partial;
-		sum->counted |= totals->counted;
-	}
-}
+/* Adds each event's total to its sum. The fields that the set has no use for are left alone. */
+void totals_add(const struct set *set, struct total *sum, const struct total *totals);
 
 #endif

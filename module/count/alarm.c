@@ -18,16 +18,15 @@ static s64 time_left(const struct unit *unit)
 	unsigned int event;
 
 	if (set->multiplexed)
-		left = unit->turn_end - unit->enabled;
+		left = unit->turn_end - unit->sums[SOURCE_CLOCK];
 	for_each_bit(event, set->sources[SOURCE_CLOCK] & set->sampling)
 		left = min_t(s64, left, unit->hw.count[event].next - unit_stored(unit, event));
 	return left;
 }
 
-void alarm_arm_for(struct local_cpu *cpu, struct unit *unit, u64 earliest)
+void alarm_arm_for(struct local_cpu *cpu, struct unit *unit, u64 gap)
 {
-	s64 left = time_left(unit);
+	s64 left = time_left(unit) - (unit_clock() - unit->since);
 
-	if (left != S64_MAX)
-		alarm_fire_by(cpu, max_t(s64, unit->since + left, earliest));
+	alarm_fire_by(cpu, ktime_get_mono_fast_ns() + max_t(s64, left, gap));
 }

@@ -18,7 +18,7 @@ static void retire_unit(struct set *set, struct unit *unit)
 {
 	lockdep_assert_held(&set->lock);
 	unit_get_totals(NULL, unit, set->retiring);
-	totals_add(set->exited, set->retiring, set->nr_events);
+	totals_add(set, set->exited, set->retiring);
 	list_del(&unit->in_set);
 	set->nr_units--;
 	unit_free(unit);

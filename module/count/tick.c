@@ -21,7 +21,7 @@ static void tick_unit(struct local_cpu *cpu, struct unit *unit, u64 now)
 	if (set->multiplexed && unit_time(unit, now) >= unit->turn_end) {
 		unit_halt(cpu, unit);
 		unit->round = (unit->round + 1) % set->plans->nr_rounds;
-		unit->turn_end = unit->enabled + TURN_NS;
+		unit->turn_end = unit->sums[SOURCE_CLOCK] + TURN_NS;
 		unit_resume(cpu, unit);
 	}
 }
@@ -34,16 +34,16 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 
 	cpu->software_budget = SOFTWARE_BURST;
 	for_each_unit_here(unit, cpu) {
-		if (unit->live && unit->set->timed)
-			tick_unit(cpu, unit, began);
+		if (unit->live && unit->set->has_alarms)
+			tick_unit(cpu, unit, unit_clock());
 	}
 	throttle_tick(cpu, began);
 
 	/* However slow a sample is, the CPU gets at least as long again for its own work. */
 	ended = ktime_get_mono_fast_ns();
 	for_each_unit_here(unit, cpu) {
-		if (unit->live && unit->set->timed)
-			alarm_arm_for(cpu, unit, ended + (ended - began) + ALARM_GAP_NS);
+		if (unit->live && unit->set->has_alarms)
+			alarm_arm_for(cpu, unit, ended - began + ALARM_GAP_NS);
 	}
 	return HRTIMER_NORESTART;
 }
@@ -52,12 +52,10 @@ void tick_online(struct local_cpu *cpu)
 {
 	hrtimer_setup(&cpu->timer, timer_fired, CLOCK_MONOTONIC, ALARM_MODE);
 	throttle_online(cpu);
-	cpu->online = true;
 }
 
 void tick_offline(struct local_cpu *cpu)
 {
-	WRITE_ONCE(cpu->online, false);
 	throttle_offline(cpu);
 	hrtimer_cancel(&cpu->timer);
 }

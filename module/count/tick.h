@@ -7,7 +7,7 @@
 /* With interrupts off, when the CPU comes online. */
 void tick_online(struct local_cpu *cpu);
 
-/* After its units have been halted. It sleeps. */
+/* Once it is no longer `online`. It sleeps. */
 void tick_offline(struct local_cpu *cpu);
 
 #endif

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All that a read can tell of one unit. */
-#include <linux/ktime.h>
-
 #include "core/values.h"
 #include "count/totals.h"
 #include "count/unit.h"
 
 static noinline void get_times(const struct unit *unit, struct total *totals)
 {
-	u64 now = ktime_get_mono_fast_ns();
+	u64 now = unit_clock();
 
 	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
 		totals[event].enabled = unit_time(unit, now);
@@ -57,6 +55,6 @@ void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *tot
 	}
 	if (set->timed)
 		get_times(unit, totals);
-	if (pmu_core_types() & ~BIT(PERFCTR_CORE_MAIN))
+	if (pmu_has_several_core_types())
 		get_core_shares(unit, totals);
 }

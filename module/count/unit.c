@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ktime.h>
 #include <linux/slab.h>
 
 #include "core/software.h"
+#include "core/values.h"
 #include "count/alarm.h"
+#include "count/shortcuts.h"
 #include "count/unit.h"
 
 struct unit *unit_alloc(struct set *set, gfp_t gfp)
@@ -18,6 +19,7 @@ struct unit *unit_alloc(struct set *set, gfp_t gfp)
 	unit->set = set;
 	unit->cpu = -1;
 	unit->samples = set->sampling;
+	unit->timed = set->timed;
 	unit->tally = (void *)unit->hw.count + counts;
 	unit->turn_end = TURN_NS;
 	return unit;
@@ -71,48 +73,68 @@ static void mark_partial(struct unit *unit, u64 events)
 		unit->marks |= PERFCTR_MARK_PARTIAL;
 }
 
-/* The plan for this CPU and the unit's round, or NULL. Events that can't count here get a mark. */
-static const struct plan *choose_plan(struct pmu_cpu *pc, struct unit *unit)
+static u64 events_that_miss_work(const struct pmu_cpu *pc, const struct set *set)
+{
+	u64 events = set->plans->absent[pc->core_type];
+	unsigned int event;
+
+	if (pmu_refuses(pc, set->plans))
+		return set->hardware;
+
+	/* While the machine goes to sleep and wakes up, only the kernel runs. */
+	for_each_bit(event, pmu_is_ready(pc) ? 0 : set->hardware) {
+		if (set->event[event].flags & PERFCTR_EVENT_KERNEL)
+			events |= BIT_ULL(event);
+	}
+	return events;
+}
+
+void unit_take_plan(struct pmu_cpu *pc, struct unit *unit, const struct plan *plan)
 {
 	const struct plans *plans = unit->set->plans;
-	const struct plan *plan;
-	bool refused;
 
-	if (unlikely(unit->core_type != pc->core_type))
+	if (unit->core_type != pc->core_type)
 		change_core_type(unit, pc->core_type);
 	if (!plans)
-		return NULL;
-	refused = pmu_refuses(pc, plans);
-	plan = unlikely(refused) ? NULL : pmu_plan_here(pc, plans, unit->round);
-	if (plan != unit->hw.plan)
-		pmu_forget(&unit->hw);
-	mark_partial(unit, refused ? unit->set->hardware : plans->absent[pc->core_type]);
+		return;
+	unit->hw.plan = plan;
+	pmu_forget(&unit->hw);
+	mark_partial(unit, events_that_miss_work(pc, unit->set));
 	if (plan)
 		unit->counted |= plan->events;
-	return plan;
+	shortcuts_choose_for_unit(unit);
+}
+
+static noinline void start_software(struct local_cpu *cpu, struct unit *unit)
+{
+	if (unit->set->catches_up)
+		software_follow(cpu, current);
+	if (unit->set->sources[SOURCE_TSC])
+		unit->tsc_since = pmu_ticks();
 }
 
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 {
-	const struct plan *plan = choose_plan(cpu->pmu, unit);
-	struct set *set = unit->set;
+	const struct set *set = unit->set;
+	struct pmu_cpu *pc = cpu->pmu;
+	const struct plan *plan = NULL;
 
-	unit->hw.plan = plan;
-	unit->simple = plan && plan->simple && !set->plans->needs_whole_core && !set->timed &&
-		       !set->has_software;
-	if (set->has_software) {
-		software_follow(cpu, current);
-		unit->tsc_since = pmu_ticks();
-	}
-	if (set->timed)
-		unit->since = ktime_get_mono_fast_ns();
+	if (likely(set->plans && !pmu_refuses(pc, set->plans)))
+		plan = pmu_plan_here(pc, set->plans, unit->round);
+	if (unlikely(!plan || plan != unit->hw.plan))
+		unit_take_plan(pc, unit, plan);
+	unit->simple = unit->may_be_simple && !pmu_may_restart(pc);
+	if (set->has_software)
+		start_software(cpu, unit);
+	if (unit->timed)
+		unit->since = unit_clock();
 	unit->live = true;
-	if (set->timed)
-		alarm_arm_for(cpu, unit, unit->since + ALARM_GAP_NS);
+	if (unlikely(set->has_alarms))
+		alarm_arm_for(cpu, unit, ALARM_GAP_NS);
 
 	/* Last, so that a kernel-mode count holds as little of this as can be. */
 	if (plan)
-		pmu_start(cpu->pmu, &unit->hw);
+		pmu_start(pc, &unit->hw);
 	page_publish(cpu, unit);
 }
 
@@ -120,27 +142,27 @@ static void add_time(struct unit *unit, u64 elapsed)
 {
 	unsigned int event;
 
-	unit->enabled += elapsed;
-	software_add(unit, SOURCE_CLOCK, elapsed);
-	for_each_bit(event, unit->hw.plan ? unit->hw.plan->events : 0)
-		unit->tally[event].running += elapsed;
+	unit->sums[SOURCE_CLOCK] += elapsed;
+	for_each_bit(event, unit_idle_events(unit))
+		unit->tally[event].idle += elapsed;
 }
 
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 {
-	struct set *set = unit->set;
+	const struct set *set = unit->set;
 
 	if (unit->hw.plan)
 		pmu_stop(cpu->pmu, &unit->hw);
 	if (unlikely(unit->hw.lost))
 		mark_partial(unit, set->hardware);
-	if (set->has_software) {
+	if (set->catches_up)
 		software_catch_up(cpu);
-		/* The TSC may start over at a resume. */
-		software_add(unit, SOURCE_TSC, max_t(s64, pmu_ticks() - unit->tsc_since, 0));
-	}
-	if (set->timed)
-		add_time(unit, ktime_get_mono_fast_ns() - unit->since);
+
+	/* The TSC may start over when the machine wakes. */
+	if (set->sources[SOURCE_TSC])
+		unit->sums[SOURCE_TSC] += max_t(s64, pmu_ticks() - unit->tsc_since, 0);
+	if (unit->timed)
+		add_time(unit, unit_clock() - unit->since);
 	unit->live = false;
 }
 
@@ -179,12 +201,15 @@ static void zero_counts(struct unit *unit, void *unused)
 		count->next = count->period;
 	}
 	memset(unit->tally, 0, set->nr_events * sizeof(*unit->tally));
-	unit->enabled = 0;
+	memset(unit->sums, 0, sizeof(unit->sums));
 	unit->turn_end = TURN_NS;
+	unit->throttling = 0;
 	unit->partial = 0;
 	unit->counted = 0;
 	unit->marks &= ~PERFCTR_MARK_PARTIAL;
 	unit->hw.lost = false;
+	unit->hw.plan = NULL; /* so that `partial` and `counted` are found again */
+	shortcuts_choose_for_unit(unit);
 	unit->epoch = set->epoch;
 }
 
@@ -201,7 +226,7 @@ static void restart_period(struct unit *unit, void *arg)
 	sample_write_off(unit);
 	count->period = sample_first_period(unit->set, event);
 	count->next = unit_stored(unit, event) + count->period;
-	unit->tally[event].last_sample = unit->enabled;
+	unit->tally[event].last_sample = unit->sums[SOURCE_CLOCK];
 }
 
 void unit_change_period(struct local_cpu *cpu, struct unit *unit, void *event)
@@ -213,7 +238,7 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 {
 	if (!unit->live || unit->simple)
 		return;
-	if (unit->set->has_software)
+	if (unit->set->catches_up)
 		software_catch_up(cpu);
 	if (unit->hw.plan)
 		pmu_sync(cpu->pmu, &unit->hw);
@@ -227,6 +252,42 @@ void units_hide_stopped(struct local_cpu *cpu)
 
 	lockdep_assert_irqs_disabled();
 	pmu_wipe_stopped(cpu->pmu);
-	for_each_unit_here(unit, cpu)
+	for_each_unit_here(unit, cpu) {
+		if (unit->live && unit->hands_over)
+			unit_reload(cpu, unit); /* its counters may hold other tasks' work too */
 		page_check(cpu, unit);
+	}
+}
+
+void units_halt_here(struct local_cpu *cpu)
+{
+	struct unit *unit;
+
+	lockdep_assert_irqs_disabled();
+	for_each_unit_here(unit, cpu) {
+		if (unit->live)
+			unit_halt(cpu, unit);
+	}
+}
+
+void units_resume_here(struct local_cpu *cpu)
+{
+	struct unit *unit;
+
+	lockdep_assert_irqs_disabled();
+	for_each_unit_here(unit, cpu) {
+		if (unit->started)
+			unit_resume(cpu, unit);
+		else
+			page_publish(cpu, unit);
+	}
+}
+
+void units_change_halted(void (*change)(struct local_cpu *cpu))
+{
+	struct local_cpu *cpu = this_local_cpu();
+
+	units_halt_here(cpu);
+	change(cpu);
+	units_resume_here(cpu);
 }

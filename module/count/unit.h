@@ -14,6 +14,9 @@ void unit_init_counts(struct unit *unit, const struct unit *parent);
 /* The memory stays readable for whoever has interrupts off or is under rcu_read_lock(). */
 void unit_free(struct unit *unit);
 
+/* Gives a halted unit the plan for this CPU, or NULL. Events that can't count here get a mark. */
+void unit_take_plan(struct pmu_cpu *pc, struct unit *unit, const struct plan *plan);
+
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit);
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit);
 
@@ -22,6 +25,8 @@ static __always_inline void unit_resume(struct local_cpu *cpu, struct unit *unit
 {
 	lockdep_assert_irqs_disabled();
 	if (likely(unit_resumes_in_place(cpu, unit))) {
+		if (unit->timed)
+			unit->since = unit_clock();
 		unit->live = true;
 		pmu_start_simple(cpu->pmu, &unit->hw);
 	} else {
@@ -35,6 +40,8 @@ static __always_inline void unit_halt(struct local_cpu *cpu, struct unit *unit)
 	lockdep_assert_irqs_disabled();
 	if (likely(unit->simple)) {
 		pmu_stop_simple(cpu->pmu, &unit->hw);
+		if (unit->timed)
+			unit->sums[SOURCE_CLOCK] += unit_clock() - unit->since;
 		unit->live = false;
 	} else {
 		unit_halt_slow(cpu, unit);
@@ -80,5 +87,12 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit);
 
 /* Wipes the CPU's stopped counters, and has the current thread's pages stop showing them. */
 void units_hide_stopped(struct local_cpu *cpu);
+
+/* Halts every unit on this CPU; they stay started. And resumes them, and rewrites their pages. */
+void units_halt_here(struct local_cpu *cpu);
+void units_resume_here(struct local_cpu *cpu);
+
+/* With interrupts off: runs `change` between those two. */
+void units_change_halted(void (*change)(struct local_cpu *cpu));
 
 #endif

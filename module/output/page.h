@@ -11,9 +11,6 @@ static __always_inline bool unit_resumes_in_place(struct local_cpu *cpu, const s
 	return unit->simple && pmu_holds(cpu->pmu, &unit->hw);
 }
 
-/* Whether the page can show the unit's values while it counts. */
-bool page_can_follow(const struct unit *unit);
-
 void page_write(struct local_cpu *cpu, struct unit *unit);
 
 static __always_inline void page_publish(struct local_cpu *cpu, struct unit *unit)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What all records have in common: the header, the trailer, and the account of lost ones. */
+#include "core/local_cpu.h"
 #include "core/values.h"
 #include "output/record.h"
 #include "output/ring.h"
@@ -11,7 +12,7 @@ struct scratch __percpu *record_scratch;
 u64 *record_add_values(struct local_cpu *cpu, const struct unit *unit, u64 *end)
 {
 	const struct set *set = unit->set;
-	u64 now = set->timed ? ktime_get_mono_fast_ns() : 0;
+	u64 now = set->timed ? unit_clock() : 0;
 	u64 *values = end + 3;
 
 	end[0] = set->nr_events;

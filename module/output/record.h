@@ -39,12 +39,12 @@ static __always_inline u64 record_header(u32 type, u16 misc, unsigned int size)
 	return record_pair(type, misc | size << 16);
 }
 
-/* The pid and tid of `current`, which the unit counts. */
+/* The pid and tid of `current`. That is another task for a CPU's unit, and during a switch. */
 static __always_inline u64 record_ids(const struct unit *unit)
 {
 	struct pid_namespace *ns = unit->set->pid_ns;
 
-	if (likely(unit->cpu < 0))
+	if (likely(unit->task == current))
 		return record_pair(unit->pid, unit->tid);
 	if (unlikely(!pid_alive(current)))
 		return U64_MAX; /* -1 twice, as from perf: 0 would be the idle task */

@@ -57,3 +57,13 @@ bool ring_write(struct set *set, struct ring *ring, const void *record, unsigned
 	}
 	return fits;
 }
+
+void ring_urge(struct set *set)
+{
+	struct ring *ring = ring_here(set);
+
+	if (!ring)
+		return;
+	WRITE_ONCE(ring->urgent_end, local_read(&ring->head));
+	irq_work_queue(&set->wake);
+}

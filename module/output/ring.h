@@ -14,8 +14,9 @@ struct ring {
 	struct perfctr_ring_control *control;
 	u8 *data;
 	unsigned long size, watermark;
-	local_t head; /* the end of what writers have reserved */
-	local_t lost; /* records that no LOST record has told of yet */
+	local_t head;		  /* the end of what writers have reserved */
+	local_t lost;		  /* records that no LOST record has told of yet */
+	unsigned long urgent_end; /* poll wakes until the reader has passed this place */
 	unsigned int writers;
 	bool wanted;		  /* poll waits for the watermark */
 	const struct cred *payer; /* whose user's locked memory it counts against, or NULL */
@@ -23,6 +24,9 @@ struct ring {
 
 /* Writes a record whole, or not at all. */
 bool ring_write(struct set *set, struct ring *ring, const void *record, unsigned int size);
+
+/* Has poll wake for what this CPU's ring holds now, although it may be below the watermark. */
+void ring_urge(struct set *set);
 
 /* The ring that this CPU writes the set's records to, or NULL if it was never allocated. */
 static __always_inline struct ring *ring_here(const struct set *set)

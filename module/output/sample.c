@@ -69,7 +69,7 @@ static noinline void steer_period(struct unit *unit, unsigned int index, u64 eve
 	const struct event *event = &unit->set->event[index];
 	struct pmu_count *count = &unit->hw.count[index];
 	struct tally *tally = &unit->tally[index];
-	u64 now = unit_time(unit, ktime_get_mono_fast_ns());
+	u64 now = unit_time(unit, unit_clock());
 	u64 wanted = NSEC_PER_SEC / READ_ONCE(event->period);
 	u64 took = max_t(s64, now - tally->last_sample, wanted / MAX_GROWTH + 1);
 	u64 ideal = div64_u64(min_t(u64, events, MAX_STEERED_PERIOD) * wanted, took);
@@ -110,7 +110,7 @@ static noinline void note_throttle(struct unit *unit, unsigned int event, bool t
 {
 	u64 *record = record_begin();
 
-	unit->tally[event].throttling = throttling;
+	unit->throttling ^= BIT_ULL(event);
 	if (!unit->set->sample_type)
 		return;
 	record[1] = ktime_get_mono_fast_ns();
@@ -127,7 +127,7 @@ static noinline void end_throttling(struct unit *unit, unsigned int event, u64 t
 	tally->throttled += skip_overdue(&unit->hw.count[event], total);
 
 	/* Leaving the pause out of the time steers a frequency to longer periods. */
-	tally->last_sample = unit_time(unit, ktime_get_mono_fast_ns());
+	tally->last_sample = unit_time(unit, unit_clock());
 	note_throttle(unit, event, false);
 }
 
@@ -202,11 +202,11 @@ bool sample_overflow(struct pmu_context *context, unsigned int event, u64 total,
 
 	/* The periods that pass from here on are counted when the next sample is taken. */
 	if (unlikely(!budget_take(cpu, sample->regs))) {
-		if (!unit->tally[event].throttling)
+		if (!(unit->throttling & BIT_ULL(event)))
 			note_throttle(unit, event, true);
 		return false;
 	}
-	if (unlikely(unit->tally[event].throttling))
+	if (unlikely(unit->throttling & BIT_ULL(event)))
 		end_throttling(unit, event, total);
 	end_period(cpu, unit, event, total, sample, sample->address);
 	return true;
@@ -230,7 +230,7 @@ void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total
 	struct ring *ring = size ? ring_here(set) : NULL;
 	u64 *record = ring ? ring_room(ring, size) : NULL;
 
-	if (unlikely(!record || tally->throttling || total - count->next >= count->period ||
+	if (unlikely(!record || unit->throttling || total - count->next >= count->period ||
 		     !(user_mode(regs) || set->event[event].flags & PERFCTR_EVENT_KERNEL) ||
 		     !budget_take_ample(this_local_cpu()))) {
 		take_general_sample(context, event, total, regs);

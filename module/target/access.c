@@ -62,11 +62,11 @@ static bool needs_no_asking(const struct set *set, const struct task_access *acc
 	struct task_struct *tracer;
 	bool traced;
 
-	if (set->privileged || same_thread_group(access->task, access->caller))
+	if (set->privileged || same_thread_group(access->task, current))
 		return true;
 	rcu_read_lock();
 	tracer = ptrace_parent(live_thread(access));
-	traced = tracer && same_thread_group(tracer, access->caller);
+	traced = tracer && same_thread_group(tracer, current);
 	rcu_read_unlock();
 	return traced;
 }
@@ -77,12 +77,13 @@ static bool needs_no_asking(const struct set *set, const struct task_access *acc
  */
 static bool may_open_memory(struct task_struct *task)
 {
+	pid_t tid = task_pid_nr_ns(task, procfs_ns);
 	struct file *name, *file;
 	char path[24];
 
 	if (!procfs)
 		return false;
-	snprintf(path, sizeof(path), "%d/mem", task_pid_nr_ns(task, procfs_ns));
+	snprintf(path, sizeof(path), "%d/mem", tid);
 	name = file_open_root_mnt(procfs, path, O_PATH, 0);
 	if (IS_ERR(name))
 		return false;
@@ -91,7 +92,7 @@ static bool may_open_memory(struct task_struct *task)
 	if (IS_ERR(file))
 		return false;
 	fput(file);
-	return true;
+	return task_pid_nr_ns(task, procfs_ns) == tid; /* an exec can give the id to another task */
 }
 
 static struct mm_struct *grab_mm(struct task_struct *task)

@@ -10,7 +10,7 @@ bool access_check(struct set *set, struct perfctr_refusal *refusal);
 
 /* A question about the caller's right to count a task. */
 struct task_access {
-	struct task_struct *task, *caller;
+	struct task_struct *task;
 	bool whole_process;
 	struct mm_struct *traceable_mm; /* the kernel has let the caller trace this one, or NULL */
 };
@@ -18,7 +18,7 @@ struct task_access {
 /* Returns 0, -EACCES, -ESRCH, or -EAGAIN if the thread that was asked about has changed. */
 int access_ask_for_task(const struct set *set, struct task_access *access);
 
-/* At the moment of the attach, since the answer about one program doesn't hold after an exec. */
+/* Once the task has joined, since the answer about one program doesn't hold after an exec. */
 int access_recheck_task(const struct set *set, const struct task_access *access);
 void access_forget_task(struct task_access *access);
 

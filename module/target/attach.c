@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Putting a new set on the calling thread, or on threads that already run. */
 #include <linux/slab.h>
-#include <linux/stop_machine.h>
 
 #include "core/globals.h"
 #include "core/lock.h"
@@ -10,13 +9,11 @@
 #include "count/unit.h"
 #include "target/access.h"
 #include "target/attach.h"
+#include "target/enlist.h"
 #include "target/thread.h"
 
 /* For threads that are created while we allocate. */
 #define EXTRA_THREADS 16
-
-#define MIN_REST_MS 20
-#define REST_FACTOR 9 /* so that the machine stands for a tenth of the time at most */
 
 /* The memory that one task needs to join a set. */
 struct newcomer {
@@ -27,20 +24,16 @@ struct newcomer {
 /* An attachment's target_data. It is charged to the caller, and so allocated before sets_lock. */
 struct recruits {
 	struct task_access access;
-	u64 stopped_ns;
-	unsigned int nr;
+	unsigned int nr, nr_used;
 	struct newcomer newcomer[];
 };
-
-/* An attach stops every CPU for a while, so the next unprivileged one waits until then. */
-static u64 rest_until; /* sets_lock */
 
 /* Numbers the attaches. A set that has a thread in common with the current one gets its number. */
 static u64 attach_serial; /* sets_lock */
 
-static bool stops_machine(const struct task_access *access)
+static bool is_only_the_caller(const struct task_access *access)
 {
-	return access->task != access->caller || access->whole_process;
+	return access->task == current && !access->whole_process;
 }
 
 static bool newcomer_alloc(struct set *set, struct newcomer *new, bool needs_thread)
@@ -56,40 +49,12 @@ static void newcomer_free(struct newcomer *new)
 	kfree(new->thread);
 }
 
-/* Gives the task a unit, and takes from `new` the memory that it needs. */
-static void join_task(struct set *set, struct task_struct *task, struct thread *thread,
-		      struct newcomer *new)
-{
-	struct unit *unit = new->unit;
-
-	lockdep_assert_irqs_disabled();
-	new->unit = NULL;
-	if (!thread) {
-		thread = new->thread;
-		new->thread = NULL;
-		thread_link(thread, task);
-	}
-	unit->listed = true;
-	unit->task = task;
-	unit->thread = thread;
-	unit_identify(unit);
-	unit_init_counts(unit, NULL);
-	raw_spin_lock(&set->lock);
-	members_add(set, unit);
-	raw_spin_unlock(&set->lock);
-	thread_join(thread, unit);
-	if (!set_inherits(set))
-		set->lone = unit;
-}
-
 /* Whether the thread can take the set. -EAGAIN if it has one that the placement didn't know of. */
 static int check_room(const struct set *set, struct thread *thread, struct perfctr_refusal *refusal)
 {
 	unsigned int nr = 0;
 	struct unit *unit;
 
-	if (!thread)
-		return 0;
 	list_for_each_entry(unit, &thread->units, in_owner) {
 		if (unit->set->met_by_attach != attach_serial)
 			return -EAGAIN;
@@ -101,74 +66,134 @@ static int check_room(const struct set *set, struct thread *thread, struct perfc
 	return -EMFILE;
 }
 
-static int attach_self(struct attachment *at)
-{
-	struct recruits *recruits = at->target_data;
-	struct thread *thread;
+struct joining {
+	struct attachment *at;
 	int err;
+};
+
+/* As the owner of the units of unit->thread: puts the next newcomer's unit there. */
+static void join_thread(struct local_cpu *cpu, struct unit *unit, void *arg)
+{
+	struct joining *joining = arg;
+	struct recruits *recruits = joining->at->target_data;
+	struct thread *thread = unit->thread;
+	struct set *set = unit->set;
+
+	if (thread_is_in_set(thread, set))
+		return; /* it has just inherited the set */
+	joining->err = check_room(set, thread, joining->at->refusal);
+	if (joining->err)
+		return;
+	recruits->newcomer[recruits->nr_used++].unit = NULL;
+	unit->listed = true;
+	unit->task = thread->task;
+	unit_identify(unit);
+	unit_init_counts(unit, NULL);
+	raw_spin_lock(&set->lock);
+	members_add(set, unit);
+	raw_spin_unlock(&set->lock);
+	thread_join(thread, unit);
+	if (!set_inherits(set))
+		set->lone = unit;
+}
+
+static int join_caller(struct attachment *at)
+{
+	struct newcomer *new = ((struct recruits *)at->target_data)->newcomer;
+	struct joining joining = { at };
+	struct thread *thread;
 
 	local_irq_disable();
-	thread = this_local_cpu()->thread;
-	err = check_room(at->set, thread, at->refusal);
-	if (!err)
-		join_task(at->set, current, thread, recruits->newcomer);
+	thread = thread_of_current(this_local_cpu()) ?: thread_get(current, &new->thread, true);
+	joining.err = PTR_ERR_OR_ZERO(thread);
+	if (!joining.err) {
+		new->unit->thread = thread;
+		raw_spin_lock(&thread->lock);
+		join_thread(this_local_cpu(), new->unit, &joining);
+		raw_spin_unlock(&thread->lock);
+	}
 	local_irq_enable();
-	return err;
+	return joining.err;
 }
 
-/* A task that is exiting may be past the probe that would detach it. */
-static bool is_target(const struct task_access *access, const struct task_struct *member)
+static bool has_joined(const struct set *set, struct task_struct *task)
 {
-	return !(member->flags & PF_EXITING) && (access->whole_process || member == access->task);
+	struct thread *thread = thread_find(task);
+	bool joined;
+
+	if (!thread)
+		return false;
+	raw_spin_lock_irq(&thread->lock);
+	joined = thread_is_in_set(thread, set);
+	raw_spin_unlock_irq(&thread->lock);
+	return joined;
 }
 
-static int check_targets(struct attachment *at)
+/* Under rcu_read_lock(). A task that is exiting is left out. */
+static int join_task(struct attachment *at, struct task_struct *task)
+{
+	struct recruits *recruits = at->target_data;
+	struct newcomer *new = &recruits->newcomer[recruits->nr_used];
+	struct joining joining = { at };
+	struct thread *thread;
+
+	if (task->flags & PF_EXITING || has_joined(at->set, task))
+		return 0;
+	if (recruits->nr_used == recruits->nr)
+		return -EAGAIN;
+	do {
+		local_irq_disable();
+		thread = thread_get(task, &new->thread, false);
+		local_irq_enable();
+		if (IS_ERR(thread))
+			return PTR_ERR(thread) == -ESRCH ? 0 : PTR_ERR(thread);
+		new->unit->thread = thread;
+	} while (!thread_try_call(thread, new->unit, join_thread, &joining));
+	return joining.err;
+}
+
+/*
+ * A thread that has joined passes the set on to those that it creates, but one that hasn't yet may
+ * create others. So the process is complete only after a pass that finds nobody new.
+ */
+static int join_process(struct attachment *at, struct task_struct *task)
+{
+	struct recruits *recruits = at->target_data;
+	struct task_struct *member;
+	unsigned int before;
+
+	do {
+		before = recruits->nr_used;
+		for_each_thread(task, member) {
+			int err = join_task(at, member);
+
+			if (err)
+				return err;
+		}
+	} while (recruits->nr_used != before);
+	return 0;
+}
+
+static int join_others(struct attachment *at)
 {
 	struct recruits *recruits = at->target_data;
 	const struct task_access *access = &recruits->access;
-	struct task_struct *member;
-	unsigned int nr = 0;
-	int err;
+	struct task_struct *task = access->task;
+	int err = -ESRCH;
 
-	if (!pid_alive(access->task))
-		return -ESRCH;
-	err = access_recheck_task(at->set, access);
-	if (err)
-		return err;
-	for_each_thread(access->task, member) {
-		if (!is_target(access, member))
-			continue;
-		err = check_room(at->set, thread_find(member), at->refusal);
-		if (err)
-			return err;
-
-		/* Nothing tells whether a new task has already inherited its sets. */
-		if (task_is_new(member) || ++nr > recruits->nr)
-			return -EAGAIN;
-	}
-	return nr ? 0 : -ESRCH;
-}
-
-/* No task runs, so none creates a thread, exits or walks its notifiers. */
-static int attach_stopped(void *data)
-{
-	struct attachment *at = data;
-	struct recruits *recruits = at->target_data;
-	struct newcomer *next = recruits->newcomer;
-	u64 began = ktime_get_mono_fast_ns();
-	struct task_struct *member;
-	int err;
+	/* Such a task may yet inherit sets from a process that the placement hasn't looked at. */
+	if (task_is_new(task))
+		return -EAGAIN;
 
 	rcu_read_lock();
-	err = check_targets(at);
-	if (!err) {
-		for_each_thread(recruits->access.task, member) {
-			if (is_target(&recruits->access, member))
-				join_task(at->set, member, thread_find(member), next++);
-		}
-	}
+	if (pid_alive(task))
+		err = access->whole_process ? join_process(at, task) : join_task(at, task);
+	if (!err && !recruits->nr_used)
+		err = -ESRCH;
+	smp_mb(); /* an exec that this check doesn't see finds the units, and detaches them if it must */
+	if (!err)
+		err = access_recheck_task(at->set, access);
 	rcu_read_unlock();
-	recruits->stopped_ns = ktime_get_mono_fast_ns() - began;
 	return err;
 }
 
@@ -182,19 +207,19 @@ static int give_reason(struct attachment *at, int err)
 int attach_tasks(struct attachment *at)
 {
 	struct recruits *recruits = at->target_data;
-	int err;
+	int err, enlisted;
 
 	assert_sets_locked();
-	if (!stops_machine(&recruits->access))
-		return attach_self(at);
-	err = stop_machine(attach_stopped, at, NULL);
-	if (!at->set->privileged)
-		rest_until = ktime_get_ns() + max_t(u64, MIN_REST_MS * NSEC_PER_MSEC,
-						    REST_FACTOR * recruits->stopped_ns);
-	return give_reason(at, err);
+	if (is_only_the_caller(&recruits->access))
+		return join_caller(at);
+	err = join_others(at);
+	enlisted = enlist_threads();
+	if (!err && enlisted && enlisted != -ENOMEM)
+		at->refusal->reason = PERFCTR_NO_HOOK;
+	return give_reason(at, err) ?: enlisted;
 }
 
-static void note_sets_of(struct task_struct *task)
+static void note_sets_of(struct attachment *at, struct task_struct *task)
 {
 	struct thread *thread = thread_find(task);
 	struct unit *unit;
@@ -202,22 +227,27 @@ static void note_sets_of(struct task_struct *task)
 	if (!thread)
 		return;
 	raw_spin_lock_irq(&thread->lock);
-	list_for_each_entry(unit, &thread->units, in_owner)
+	list_for_each_entry(unit, &thread->units, in_owner) {
+		if (unit->set->met_by_attach != attach_serial)
+			list_add(&unit->set->in_company, &at->company);
 		unit->set->met_by_attach = attach_serial;
+	}
 	raw_spin_unlock_irq(&thread->lock);
 }
 
-static void note_sets_on_target(const struct task_access *access)
+void attach_find_company(struct attachment *at)
 {
+	const struct task_access *access = &((struct recruits *)at->target_data)->access;
 	struct task_struct *member;
 
+	assert_sets_locked();
 	attach_serial++;
 	rcu_read_lock();
 	if (!access->whole_process) {
-		note_sets_of(access->task);
+		note_sets_of(at, access->task);
 	} else if (pid_alive(access->task)) {
 		for_each_thread(access->task, member)
-			note_sets_of(member);
+			note_sets_of(at, member);
 	}
 	rcu_read_unlock();
 }
@@ -225,29 +255,7 @@ static void note_sets_on_target(const struct task_access *access)
 /* A thread may run on any CPU, so it meets every set that counts CPUs. */
 bool attach_may_meet(const struct set *set, const struct set *other)
 {
-	assert_sets_locked();
-	return other->target->counts_cpus || other->met_by_attach == attach_serial;
-}
-
-/* Waits until this attach is allowed to stop the machine. */
-int attach_lock(struct attachment *at)
-{
-	const struct task_access *access = &((struct recruits *)at->target_data)->access;
-	bool waits = !at->set->privileged && stops_machine(access);
-
-	while (!sets_lock_killable()) {
-		s64 left = waits ? rest_until - ktime_get_ns() : 0;
-
-		if (left <= 0) {
-			note_sets_on_target(access);
-			return 0;
-		}
-		sets_unlock();
-		schedule_timeout_killable(nsecs_to_jiffies(left) + 1);
-		if (fatal_signal_pending(current))
-			break;
-	}
-	return -EINTR;
+	return other->target->counts_cpus;
 }
 
 static void free_recruits(struct recruits *recruits)
@@ -260,7 +268,7 @@ static void free_recruits(struct recruits *recruits)
 static int alloc_recruits(struct attachment *at, const struct task_access *access)
 {
 	/* If the caller has a thread, it stays: only the caller can drop it. */
-	bool needs_thread = stops_machine(access) || !this_cpu_read(local_cpus.thread);
+	bool needs_thread = !is_only_the_caller(access) || !this_cpu_read(local_cpus.thread);
 	struct recruits *recruits;
 	unsigned int nr = 1;
 
@@ -278,6 +286,7 @@ static int alloc_recruits(struct attachment *at, const struct task_access *acces
 	if (!recruits)
 		return -ENOMEM;
 	recruits->access = *access;
+	recruits->nr_used = 0;
 	for (recruits->nr = 0; recruits->nr < nr;) {
 		if (!newcomer_alloc(at->set, &recruits->newcomer[recruits->nr++], needs_thread)) {
 			free_recruits(recruits);
@@ -310,7 +319,6 @@ int attach_prepare(struct attachment *at)
 {
 	struct task_access access = {
 		.task = get_target(at->config),
-		.caller = current,
 		.whole_process = at->config->target == PERFCTR_TARGET_PROCESS,
 	};
 	int err;

@@ -6,7 +6,7 @@
 #include "core/target.h"
 
 int attach_prepare(struct attachment *at);
-int attach_lock(struct attachment *at);
+void attach_find_company(struct attachment *at);
 bool attach_may_meet(const struct set *set, const struct set *other);
 int attach_tasks(struct attachment *at);
 void attach_finish(struct attachment *at);

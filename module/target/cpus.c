@@ -121,11 +121,6 @@ static void cpus_free(struct set *set)
 	kvfree(cpus);
 }
 
-static int cpus_lock(struct attachment *at)
-{
-	return sets_lock_killable();
-}
-
 static bool cpus_may_meet(const struct set *set, const struct set *other)
 {
 	return !other->target->counts_cpus || cpumask_intersects(set->cpus, other->cpus);
@@ -250,7 +245,6 @@ static void cpus_detach(struct set *set)
 const struct target_ops cpus_target = {
 	.accepts = cpus_accepts,
 	.prepare = cpus_prepare,
-	.lock = cpus_lock,
 	.may_meet = cpus_may_meet,
 	.hooks = cpus_hooks,
 	.attach = cpus_attach,

@@ -12,6 +12,7 @@
 #include "target/inherit.h"
 #include "target/mappings.h"
 #include "target/probes.h"
+#include "target/thread.h"
 #include FAULT_EVENTS_HEADER
 
 /* These stay on, so that opening a set patches no code. They cost other tasks a few loads. */
@@ -52,6 +53,7 @@ static struct hook_state {
 	[HOOK_USER_FAULT] = { "page_fault_user", probe_user_fault },
 	[HOOK_KERNEL_FAULT] = { "page_fault_kernel", probe_kernel_fault },
 	[HOOK_SWITCH] = { "sched_switch", probe_switch },
+	[HOOK_LINK] = { "sched_switch", thread_on_switch },
 	[HOOK_MIGRATE] = { "sched_migrate_task", probe_migration },
 	[HOOK_RENAME] = { "task_rename", probe_rename },
 	[HOOK_MMAP] = { .on = watch_mmap, .off = unwatch_mmap },
@@ -67,6 +69,7 @@ static void check_probe_types(void)
 	check_trace_callback_type_page_fault_user(probe_user_fault);
 	check_trace_callback_type_page_fault_kernel(probe_kernel_fault);
 	check_trace_callback_type_sched_switch(probe_switch);
+	check_trace_callback_type_sched_switch(thread_on_switch);
 	check_trace_callback_type_sched_migrate_task(probe_migration);
 	check_trace_callback_type_task_rename(probe_rename);
 }

@@ -11,31 +11,6 @@
 
 static enum cpuhp_state hotplug_state;
 
-/* The units that are halted here stay started. */
-static void halt_all(struct local_cpu *cpu)
-{
-	struct unit *unit;
-
-	lockdep_assert_irqs_disabled();
-	for_each_unit_here(unit, cpu) {
-		if (unit->live)
-			unit_halt(cpu, unit);
-	}
-}
-
-static void resume_all(struct local_cpu *cpu)
-{
-	struct unit *unit;
-
-	lockdep_assert_irqs_disabled();
-	for_each_unit_here(unit, cpu) {
-		if (unit->started)
-			unit_resume(cpu, unit);
-		else
-			page_publish(cpu, unit);
-	}
-}
-
 static void note_sibling(void *has_sibling)
 {
 	struct local_cpu *cpu = this_local_cpu();
@@ -66,8 +41,10 @@ static int cpu_came_online(unsigned int id)
 	tell_siblings(id, 0);
 	pmu_cpu_online();
 	local_irq_disable();
+	this_local_cpu()->clock_scale = pmu_tick_scale();
 	tick_online(this_local_cpu());
-	resume_all(this_local_cpu());
+	this_local_cpu()->online = true;
+	units_resume_here(this_local_cpu());
 	local_irq_enable();
 	return 0;
 }
@@ -75,7 +52,8 @@ static int cpu_came_online(unsigned int id)
 static int cpu_goes_offline(unsigned int id)
 {
 	local_irq_disable();
-	halt_all(this_local_cpu());
+	units_halt_here(this_local_cpu());
+	this_local_cpu()->online = false;
 	local_irq_enable();
 	pmu_cpu_offline();
 	tell_siblings(id, 1);
@@ -83,25 +61,38 @@ static int cpu_goes_offline(unsigned int id)
 	return 0;
 }
 
-/* Software events go on afterwards, and the state page shows what the registers then hold. */
-static void change_pmu_here(void *change)
+static void change_here(void *change)
 {
-	struct local_cpu *cpu = this_local_cpu();
+	units_change_halted(change);
+}
 
-	halt_all(cpu);
-	((void (*)(void))change)();
-	resume_all(cpu);
+/* The TSC may stop, jump or run on during sleep, so meanwhile the kernel's clock times the units. */
+static void suspend_cpu(struct local_cpu *cpu)
+{
+	pmu_cpu_suspend();
+	cpu->clock_scale = 0;
+}
+
+static void resume_cpu(struct local_cpu *cpu)
+{
+	pmu_cpu_resume();
+	cpu->clock_scale = pmu_tick_scale();
+}
+
+static void shut_cpu_down(struct local_cpu *cpu)
+{
+	pmu_cpu_shut_down();
 }
 
 static int device_suspends(struct device *device)
 {
-	on_each_cpu(change_pmu_here, pmu_cpu_suspend, true);
+	on_each_cpu(change_here, suspend_cpu, true);
 	return 0;
 }
 
 static int device_resumes(struct device *device)
 {
-	on_each_cpu(change_pmu_here, pmu_cpu_resume, true);
+	on_each_cpu(change_here, resume_cpu, true);
 	return 0;
 }
 
@@ -109,7 +100,7 @@ static int machine_shuts_down(struct notifier_block *block, unsigned long action
 {
 	sets_lock();
 	cpus_read_lock();
-	on_each_cpu(change_pmu_here, pmu_cpu_shut_down, true);
+	on_each_cpu(change_here, shut_cpu_down, true);
 	cpus_read_unlock();
 	sets_unlock();
 	return NOTIFY_DONE;

@@ -43,19 +43,19 @@ static struct thread *pass_to_child(struct unit *parent, struct task_struct *chi
 		return thread;
 	}
 	if (!thread) {
-		thread = fresh;
-		thread_link(thread, child);
+		thread = thread_get(child, &fresh, true);
+		if (unlikely(fresh))
+			thread_discard(fresh); /* an attach has found the child first */
 	}
 	unit->task = child;
 	unit->thread = thread;
 	unit->round = parent->round;
-	unit->hw.tenant = thread->serial;
 	unit_identify(unit);
 
 	/* From the moment that the set has the unit, a walk may come for it. */
 	raw_spin_lock(&thread->lock);
-	if (admit_child(unit, parent)) {
-		list_add_tail(&unit->in_owner, &thread->units);
+	if (!thread_is_in_set(thread, parent->set) && admit_child(unit, parent)) {
+		thread_join(thread, unit);
 		unit = NULL;
 	}
 	raw_spin_unlock(&thread->lock);
@@ -77,6 +77,7 @@ void inherit_on_fork(void *data, NEWTASK_PROBE_ARGS(child, clone_flags))
 		pmu_rdpmc_forked(child->mm);
 	local_irq_save(flags);
 	cpu = this_local_cpu();
+	thread_of_current(cpu);
 	for_each_unit_here(unit, cpu) {
 		if (unit->set->flags & kind)
 			thread = pass_to_child(unit, child, thread);
@@ -132,7 +133,7 @@ void inherit_on_exec(void *data, struct task_struct *task, pid_t old_pid, struct
 
 	local_irq_save(flags);
 	cpu = this_local_cpu();
-	if (cpu->thread) {
+	if (thread_of_current(cpu)) {
 		list_for_each_entry_safe(unit, next, &cpu->thread->units, in_owner)
 			exec_unit(cpu, unit, bprm->secureexec || !current_is_dumpable());
 		thread_tidy();
@@ -148,6 +149,7 @@ void inherit_on_exit(void *data, EXIT_PROBE_ARGS(task))
 
 	local_irq_save(flags);
 	cpu = this_local_cpu();
+	thread_of_current(cpu);
 	pmu_deliver_pebs(cpu->pmu); /* at its last switch the task may no longer have an id */
 	for_each_unit_here(unit, cpu) {
 		if (unit->task)

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "output/record.h"
+#include "output/ring.h"
 #include "target/mappings.h"
 #include "target/thread.h"
 
@@ -88,6 +89,13 @@ static u64 *fill_record(u64 *record, const struct mapping *mapping, const char *
 	return record_add_string(end, name, strlen(name));
 }
 
+static void wake_if_asked(struct set *set, const struct mapping *mapping)
+{
+	if (set->records & PERFCTR_RECORD_WAKE_AT_CODE &&
+	    !(mapping->misc & PERF_RECORD_MISC_MMAP_DATA))
+		ring_urge(set);
+}
+
 static void write_here(void *data)
 {
 	struct backlog *backlog = data;
@@ -99,6 +107,7 @@ static void write_here(void *data)
 			  record_add_trailer(backlog->set, backlog->end, mapping->head[1],
 					     mapping->time, 0),
 			  PERF_RECORD_MMAP2, mapping->misc);
+	wake_if_asked(backlog->set, mapping);
 	local_irq_restore(flags);
 }
 
@@ -155,13 +164,14 @@ static void record_mapping(struct unit *unit, struct vm_area_struct *vma)
 	struct mapping mapping;
 
 	describe_mapping(&mapping, unit, vma);
-	if (mapping.file && unit->set->backlog)
+	if (mapping.file && unit->set->backlog) {
 		add_to_backlog(unit->set->backlog, &mapping);
-	else
-		record_finish(unit, record,
-			      fill_record(record, &mapping,
-					  mapping.file ? NULL : name_of_anonymous(vma)),
-			      PERF_RECORD_MMAP2, mapping.misc, 0);
+		return;
+	}
+	record_finish(unit, record,
+		      fill_record(record, &mapping, mapping.file ? NULL : name_of_anonymous(vma)),
+		      PERF_RECORD_MMAP2, mapping.misc, 0);
+	wake_if_asked(unit->set, &mapping);
 }
 
 /*

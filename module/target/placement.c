@@ -6,7 +6,37 @@
 #include "target/access.h"
 #include "target/placement.h"
 
-static LIST_HEAD(sets); /* the attached ones */
+/*
+ * The attached sets that have plans. A wide one counts CPUs or uses an MSR that CPUs share, so any
+ * new set must look at it. A narrow one only matters on its own threads, and to sets of CPUs.
+ */
+static LIST_HEAD(wide_sets);
+static LIST_HEAD(narrow_sets);
+
+/* Adds what another set uses to the request, and makes it the holder if it is in the way. */
+static void work_around(struct plan_request *request, const struct set *set,
+			const struct set *other, bool meets, const struct set **holder)
+{
+	if (other->handle != set->handle && other->plans &&
+	    pmu_add_usage(request, other->plans, meets))
+		*holder = other;
+}
+
+/* Returns one of the sets that are in the way, or NULL. */
+static const struct set *add_others(struct attachment *at, struct plan_request *request)
+{
+	const struct set *set = at->set, *other, *holder = NULL;
+
+	list_for_each_entry(other, &wide_sets, in_sets)
+		work_around(request, set, other, set->target->may_meet(set, other), &holder);
+	list_for_each_entry(other, &at->company, in_company)
+		work_around(request, set, other, true, &holder);
+	if (set->target->counts_cpus) {
+		list_for_each_entry(other, &narrow_sets, in_sets)
+			work_around(request, set, other, true, &holder);
+	}
+	return holder;
+}
 
 static int plan_hardware(struct attachment *at, const struct perfctr_event *events,
 			 struct plans *room)
@@ -21,17 +51,20 @@ static int plan_hardware(struct attachment *at, const struct perfctr_event *even
 		.multiplex = set->flags & PERFCTR_SET_MULTIPLEX,
 		.smt = sched_smt_active(),
 	};
-	const struct set *other, *holder = NULL;
-	int err;
+	const struct set *holder = add_others(at, &request);
+	int err = pmu_plan(&request, room, refusal);
+	struct perfctr_refusal alone = { .event = -1 };
 
-	list_for_each_entry(other, &sets, in_sets) {
-		if (other != set->handle->set && other->plans &&
-		    pmu_add_usage(&request, other->plans, set->target->may_meet(set, other)))
-			holder = other;
-	}
-	err = pmu_plan(&request, room, refusal);
-	if (holder &&
-	    (refusal->reason == PERFCTR_NO_COUNTER || refusal->reason == PERFCTR_EXTRA_CONFLICT))
+	if (!holder ||
+	    (refusal->reason != PERFCTR_NO_COUNTER && refusal->reason != PERFCTR_EXTRA_CONFLICT))
+		return err;
+
+	/* Another set is to blame only if the events would fit without it. */
+	memset(request.taken, 0, sizeof(request.taken));
+	pmu_plan(&request, room, &alone);
+	if (alone.reason)
+		*refusal = alone;
+	else
 		refusal->detail = access_holder_pid(set, holder);
 	return err;
 }
@@ -42,6 +75,9 @@ int placement_plan(struct attachment *at, const struct perfctr_event *events, st
 	int err;
 
 	assert_sets_locked();
+	INIT_LIST_HEAD(&at->company);
+	if (set->target->find_company)
+		set->target->find_company(at);
 	if (!set->hardware)
 		return 0;
 	if (!pmu_lease_get(at->refusal)) {
@@ -62,7 +98,11 @@ int placement_plan(struct attachment *at, const struct perfctr_event *events, st
 void placement_add(struct set *set)
 {
 	assert_sets_locked();
-	list_add(&set->in_sets, &sets);
+	if (!set->plans)
+		return;
+	list_add(&set->in_sets, set->target->counts_cpus || pmu_reaches_neighbours(set->plans) ?
+					&wide_sets :
+					&narrow_sets);
 }
 
 void placement_remove(struct set *set)

@@ -7,27 +7,47 @@
 #include "output/tasks.h"
 #include "target/probes.h"
 
-static void count_fault(unsigned long address, struct pt_regs *regs, bool user)
+static noinline void sample_fault(struct local_cpu *cpu, struct unit *unit, enum source source,
+				  unsigned long address, struct pt_regs *regs)
 {
-	struct local_cpu *cpu;
-	unsigned long flags;
 	unsigned int event;
+
+	for_each_bit(event, unit->set->sources[source] & unit->set->sampling)
+		sample_software(cpu, unit, event, unit_stored(unit, event), regs, address);
+}
+
+static noinline void count_fault_in_all(unsigned long address, struct pt_regs *regs, bool user)
+{
+	struct local_cpu *cpu = this_local_cpu();
 	struct unit *unit;
 
-	local_irq_save(flags);
-	cpu = this_local_cpu();
-	software_catch_up(cpu);
-	cpu->fault_is_user = user;
+	if (unlikely(cpu->fault_task == current)) {
+		software_catch_up(cpu);
+		cpu->fault_is_user = user;
+	}
 	cpu->software_budget = SOFTWARE_BURST;
 	for_each_unit_here(unit, cpu) {
-		for_each_bit(event, unit->live ? unit->set->sources[SOURCE_FAULTS + user] : 0) {
-			struct pmu_count *count = &unit->hw.count[event];
-
-			if (++count->base >= count->next && count->next)
-				sample_software(cpu, unit, event, count->base, regs, address);
-		}
+		if (unlikely(!unit->live))
+			continue;
+		unit->sums[SOURCE_FAULTS + user]++;
+		if (unlikely(unit->samples))
+			sample_fault(cpu, unit, SOURCE_FAULTS + user, address, regs);
 	}
-	local_irq_restore(flags);
+}
+
+/* The tracepoints come before the fault handler enables interrupts. */
+static __always_inline void count_fault(unsigned long address, struct pt_regs *regs, bool user)
+{
+	struct local_cpu *cpu = this_local_cpu();
+	struct unit *unit = cpu->thread ? cpu->thread->sole : NULL;
+
+	lockdep_assert_irqs_disabled();
+
+	/* A sole unit's set has no completed faults, so one that takes no sample needs only this. */
+	if (likely(unit && !unit->samples && list_empty(&cpu->units)))
+		unit->sums[SOURCE_FAULTS + user] += unit->live;
+	else if (cpu->thread || !list_empty(&cpu->units))
+		count_fault_in_all(address, regs, user);
 }
 
 void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, unsigned long error)
@@ -57,7 +77,7 @@ void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 	software_follow(cpu, next);
 	list_for_each_entry(unit, &cpu->units, in_owner) {
 		if (unit->live)
-			software_add(unit, SOURCE_SWITCHES, 1);
+			unit->sums[SOURCE_SWITCHES]++;
 	}
 }
 

@@ -80,10 +80,10 @@ static void tasks_detach(struct set *set)
 	thread_tidy();
 }
 
-#define TASK_OPERATIONS                                                                \
-	.prepare = attach_prepare, .lock = attach_lock, .may_meet = attach_may_meet,   \
-	.attach = attach_tasks, .finish = attach_finish, .call_each = tasks_call_each, \
-	.gather = tasks_gather, .detach = tasks_detach
+#define TASK_OPERATIONS                                                               \
+	.prepare = attach_prepare, .find_company = attach_find_company,               \
+	.may_meet = attach_may_meet, .attach = attach_tasks, .finish = attach_finish, \
+	.call_each = tasks_call_each, .gather = tasks_gather, .detach = tasks_detach
 
 const struct target_ops self_target = {
 	TASK_OPERATIONS,

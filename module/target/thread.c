@@ -1,69 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Following monitored threads on and off their CPUs. */
 #include <linux/hashtable.h>
 #include <linux/slab.h>
 #include <linux/stop_machine.h>
 
 #include "core/globals.h"
-#include "core/software.h"
 #include "count/members.h"
 #include "count/unit.h"
+#include "target/switch.h"
 #include "target/thread.h"
 
+/* Guards these, and every change that we make to a task's notifiers. */
 static DEFINE_RAW_SPINLOCK(threads_lock);
-static DEFINE_HASHTABLE(threads, 10);
-static u64 last_serial; /* threads_lock */
-
-static void switch_in(struct preempt_notifier *notifier, int cpu_id)
-{
-	struct thread *thread = container_of(notifier, struct thread, notifier);
-	struct local_cpu *cpu = this_local_cpu();
-	unsigned long flags;
-	struct unit *unit;
-
-	local_irq_save(flags);
-	raw_spin_lock(&thread->lock);
-	thread->cpu = cpu_id;
-	raw_spin_unlock(&thread->lock);
-	cpu->thread = thread;
-
-	list_for_each_entry(unit, &thread->units, in_owner) {
-		if (likely(unit->started)) {
-			if (unlikely(thread->last_cpu != cpu_id) && thread->last_cpu >= 0)
-				software_add(unit, SOURCE_MIGRATIONS, 1);
-			unit_resume(cpu, unit);
-		}
-		page_check(cpu, unit);
-	}
-	thread->last_cpu = cpu_id;
-	local_irq_restore(flags);
-}
-
-/* Interrupts are off, and the runqueue is locked. */
-static void switch_out(struct preempt_notifier *notifier, struct task_struct *next)
-{
-	struct thread *thread = container_of(notifier, struct thread, notifier);
-	struct local_cpu *cpu = this_local_cpu();
-	struct unit *unit;
-
-	lockdep_assert_irqs_disabled();
-	list_for_each_entry(unit, &thread->units, in_owner) {
-		if (unlikely(!unit->live))
-			continue;
-		if (unlikely(!unit->simple))
-			software_add(unit, SOURCE_SWITCHES, 1);
-		unit_halt(cpu, unit);
-	}
-	if (others_watch_counters())
-		pmu_wipe_stopped(cpu->pmu);
-	cpu->thread = NULL;
-	smp_store_release(&thread->cpu, -1); /* pairs with thread_call() */
-}
-
-static struct preempt_ops switch_operations = {
-	.sched_in = switch_in,
-	.sched_out = switch_out,
-};
+static DEFINE_HASHTABLE(threads, 12);
+static u64 last_serial;
+HLIST_HEAD(unlinked_threads);
+unsigned int nr_unlinked_threads __read_mostly;
 
 struct thread *thread_alloc(gfp_t gfp)
 {
@@ -72,27 +23,10 @@ struct thread *thread_alloc(gfp_t gfp)
 	if (thread) {
 		preempt_notifier_init(&thread->notifier, &switch_operations);
 		INIT_LIST_HEAD(&thread->units);
+		thread->sole = NULL;
 		raw_spin_lock_init(&thread->lock);
 	}
 	return thread;
-}
-
-void thread_link(struct thread *thread, struct task_struct *task)
-{
-	lockdep_assert_irqs_disabled();
-	thread->task = task;
-	thread->cpu = -1;
-	thread->last_cpu = task_is_new(task) ? -1 : (int)task_cpu(task);
-	if (task == current) {
-		thread->cpu = smp_processor_id();
-		this_local_cpu()->thread = thread;
-	}
-	hlist_add_head(&thread->notifier.link, &task->preempt_notifiers);
-
-	raw_spin_lock(&threads_lock);
-	thread->serial = ++last_serial;
-	hash_add_rcu(threads, &thread->in_table, (unsigned long)task);
-	raw_spin_unlock(&threads_lock);
 }
 
 static void free_thread_after_grace(struct rcu_head *rcu)
@@ -100,15 +34,153 @@ static void free_thread_after_grace(struct rcu_head *rcu)
 	kfree(container_of(rcu, struct thread, rcu));
 }
 
-static void unlink_thread(struct thread *thread)
+void thread_discard(struct thread *thread)
 {
-	hlist_del(&thread->notifier.link);
-	raw_spin_lock(&threads_lock);
-	hash_del_rcu(&thread->in_table);
-	raw_spin_unlock(&threads_lock);
 	call_rcu(&thread->rcu, free_thread_after_grace);
 }
 
+struct thread *thread_find(struct task_struct *task)
+{
+	struct thread *thread;
+
+	hash_for_each_possible_rcu(threads, thread, in_table, (unsigned long)task) {
+		if (READ_ONCE(thread->task) == task)
+			return thread;
+	}
+	return NULL;
+}
+
+static void leave_unlinked(struct thread *thread)
+{
+	lockdep_assert_held(&threads_lock);
+	hlist_del_rcu(&thread->in_unlinked);
+	WRITE_ONCE(nr_unlinked_threads, nr_unlinked_threads - 1);
+}
+
+static void add_notifier(struct thread *thread)
+{
+	lockdep_assert_held(&threads_lock);
+	hlist_add_head(&thread->notifier.link, &thread->task->preempt_notifiers);
+	WRITE_ONCE(thread->linked, true);
+}
+
+static void link_locked(struct thread *thread)
+{
+	if (thread->linked || !thread->task)
+		return;
+	leave_unlinked(thread);
+	add_notifier(thread);
+}
+
+void thread_link(struct thread *thread)
+{
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&threads_lock);
+	link_locked(thread);
+	raw_spin_unlock(&threads_lock);
+}
+
+/* False if the task may be past its exit probe, where it would have removed the thread. */
+static bool join_unlinked(struct thread *thread, struct task_struct *task)
+{
+	WRITE_ONCE(nr_unlinked_threads, nr_unlinked_threads + 1);
+	smp_mb(); /* with do_exit(): it writes the flag, and has a full barrier before the probe */
+	if (READ_ONCE(task->flags) & PF_EXITING) {
+		WRITE_ONCE(nr_unlinked_threads, nr_unlinked_threads - 1);
+		return false;
+	}
+	hlist_add_head_rcu(&thread->in_unlinked, &unlinked_threads);
+	return true;
+}
+
+static struct thread *make_thread(struct task_struct *task, struct thread **spare, bool link)
+{
+	struct thread *thread = *spare;
+
+	if (!thread)
+		return ERR_PTR(-EAGAIN);
+	thread->task = task;
+	thread->cpu = THREAD_OFF_CPU;
+	thread->last_cpu = task_is_new(task) ? -1 : (int)task_cpu(task);
+	thread->serial = ++last_serial;
+	thread->linked = false;
+	if (link)
+		add_notifier(thread);
+	else if (!join_unlinked(thread, task))
+		return ERR_PTR(-ESRCH);
+	if (link && task == current) {
+		thread->cpu = smp_processor_id();
+		this_local_cpu()->thread = thread;
+	}
+	hash_add_rcu(threads, &thread->in_table, (unsigned long)task);
+	*spare = NULL;
+	return thread;
+}
+
+struct thread *thread_get(struct task_struct *task, struct thread **spare, bool link)
+{
+	struct thread *thread;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&threads_lock);
+	thread = thread_find(task);
+	if (!thread)
+		thread = make_thread(task, spare, link);
+	else if (link)
+		link_locked(thread);
+	raw_spin_unlock(&threads_lock);
+	return thread;
+}
+
+/* No unit needs resuming: an attach adopts every running thread before its set can start. */
+void thread_adopt(struct local_cpu *cpu, bool link)
+{
+	struct thread *thread;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&threads_lock);
+	thread = thread_find(current);
+	if (thread && !thread->linked) {
+		raw_spin_lock(&thread->lock);
+		thread->cpu = smp_processor_id();
+		thread->last_cpu = thread->cpu;
+		raw_spin_unlock(&thread->lock);
+		cpu->thread = thread;
+		if (link)
+			link_locked(thread);
+	}
+	raw_spin_unlock(&threads_lock);
+}
+
+/* It comes before both tasks' notifiers are called. */
+void thread_on_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
+{
+	struct thread *thread;
+
+	if (!READ_ONCE(nr_unlinked_threads))
+		return;
+	thread = this_cpu_read(local_cpus.thread);
+	if (thread && !READ_ONCE(thread->linked))
+		thread_link(thread);
+	thread = thread_find(next);
+	if (thread && !READ_ONCE(thread->linked))
+		thread_link(thread);
+}
+
+static void remove_thread(struct thread *thread)
+{
+	raw_spin_lock(&threads_lock);
+	if (thread->linked)
+		hlist_del(&thread->notifier.link);
+	else
+		leave_unlinked(thread);
+	hash_del_rcu(&thread->in_table);
+	WRITE_ONCE(thread->task, NULL);
+	raw_spin_unlock(&threads_lock);
+	thread_discard(thread);
+}
+
+/* The thread's `cpu` stays as it is, so that nobody can become the owner of its units any more. */
 void thread_tidy(void)
 {
 	struct local_cpu *cpu;
@@ -117,30 +189,37 @@ void thread_tidy(void)
 	local_irq_save(flags);
 	cpu = this_local_cpu();
 	if (cpu->thread && list_empty(&cpu->thread->units)) {
-		unlink_thread(cpu->thread);
+		remove_thread(cpu->thread);
 		cpu->thread = NULL;
 	}
 	local_irq_restore(flags);
 }
 
-struct thread *thread_find(struct task_struct *task)
+bool thread_is_in_set(struct thread *thread, const struct set *set)
 {
-	struct thread *thread;
+	struct unit *unit;
 
-	hash_for_each_possible_rcu(threads, thread, in_table, (unsigned long)task) {
-		if (thread->task == task)
-			return thread;
+	lockdep_assert_held(&thread->lock);
+	list_for_each_entry(unit, &thread->units, in_owner) {
+		if (unit->set == set)
+			return true;
 	}
-	return NULL;
+	return false;
+}
+
+static void note_sole_unit(struct thread *thread)
+{
+	struct unit *first = list_first_entry(&thread->units, struct unit, in_owner);
+
+	thread->sole = list_is_singular(&thread->units) && first->set->may_hand_over ? first : NULL;
 }
 
 void thread_join(struct thread *thread, struct unit *unit)
 {
-	lockdep_assert_irqs_disabled();
+	lockdep_assert_held(&thread->lock);
 	unit->hw.tenant = thread->serial;
-	raw_spin_lock(&thread->lock);
 	list_add_tail(&unit->in_owner, &thread->units);
-	raw_spin_unlock(&thread->lock);
+	note_sole_unit(thread);
 }
 
 void thread_leave(struct local_cpu *cpu, struct unit *unit)
@@ -149,6 +228,7 @@ void thread_leave(struct local_cpu *cpu, struct unit *unit)
 	page_withdraw(unit);
 	unit_stop(cpu, unit, NULL);
 	list_del(&unit->in_owner);
+	note_sole_unit(unit->thread);
 	WRITE_ONCE(unit->task, NULL);
 	if (cpu && others_watch_counters())
 		units_hide_stopped(cpu);
@@ -178,39 +258,44 @@ static void call_here(void *data)
 	raw_spin_unlock(&call->thread->lock);
 }
 
-/* Returns the CPU to ask instead, or -1. */
+/* Returns the CPU to ask instead, or THREAD_OFF_CPU. */
 static int call_off_cpu(struct call *call)
 {
 	unsigned long flags;
 	int cpu;
 
 	raw_spin_lock_irqsave(&call->thread->lock, flags);
-	cpu = smp_load_acquire(&call->thread->cpu); /* pairs with switch_out() */
-	if (cpu < 0 && call->unit->thread) {
-		call->fn(NULL, call->unit, call->arg);
-		call->done = true;
+	cpu = cmpxchg(&call->thread->cpu, THREAD_OFF_CPU, THREAD_BORROWED);
+	if (cpu == THREAD_OFF_CPU) {
+		call->done = call->unit->thread;
+		if (call->done)
+			call->fn(NULL, call->unit, call->arg);
+		thread_release(call->thread);
 	}
 	raw_spin_unlock_irqrestore(&call->thread->lock, flags);
 	return cpu;
 }
 
+bool thread_try_call(struct thread *thread, struct unit *unit, unit_fn *fn, void *arg)
+{
+	struct call call = { thread, unit, fn, arg };
+	int cpu = call_off_cpu(&call);
+
+	if (cpu >= 0)
+		smp_call_function_single(cpu, call_here, &call, true);
+	return call.done;
+}
+
 void thread_call(struct unit *unit, unit_fn *fn, void *arg)
 {
-	struct call call = { .unit = unit, .fn = fn, .arg = arg };
+	struct thread *thread;
 
 	rcu_read_lock();
-	while (!call.done) {
-		int cpu;
-
-		call.thread = smp_load_acquire(&unit->thread); /* pairs with members_note_exit() */
-		if (!call.thread) {
-			fn(NULL, unit, arg);
-			break;
-		}
-		cpu = call_off_cpu(&call);
-		if (cpu >= 0)
-			smp_call_function_single(cpu, call_here, &call, true);
-	}
+	do {
+		thread = smp_load_acquire(&unit->thread); /* pairs with members_note_exit() */
+	} while (thread && !thread_try_call(thread, unit, fn, arg));
+	if (!thread)
+		fn(NULL, unit, arg);
 	rcu_read_unlock();
 }
 
@@ -220,19 +305,19 @@ void threads_init(void)
 }
 
 /* Every set is gone, so no thread has a unit, and none is on a CPU during stop_machine(). */
-static int unlink_all(void *unused)
+static int remove_all(void *unused)
 {
 	struct hlist_node *next;
 	struct thread *thread;
 	int bucket;
 
 	hash_for_each_safe(threads, bucket, next, thread, in_table)
-		unlink_thread(thread);
+		remove_thread(thread);
 	return 0;
 }
 
 void threads_exit(void)
 {
-	stop_machine(unlink_all, NULL, NULL);
+	stop_machine(remove_all, NULL, NULL);
 	preempt_notifier_dec();
 }

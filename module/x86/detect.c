@@ -57,6 +57,7 @@ void detect_this_cpu(struct pmu_cpu *pc)
 	if (!pmu.absent)
 		pc->core_type = cpu_type_core(pmu.type, vendor->core_id ? vendor->core_id() : 0);
 	pc->global_ctrl_msr = pmu.global_ctrl;
+	pc->guarded = pmu.guarded;
 	core = &pmu.core[pc->core_type];
 	if (!(pmu_core_types() & BIT(pc->core_type))) {
 		core->pmu.table = pmu.type->tables[pc->core_type];
@@ -65,6 +66,14 @@ void detect_this_cpu(struct pmu_cpu *pc)
 		/* Pairs with pmu_core_types(). */
 		smp_store_release(&pmu_known_core_types, pmu_known_core_types | BIT(pc->core_type));
 	}
+}
+
+u32 pmu_tick_scale(void)
+{
+	u64 before = rdtsc_ordered(), cycles = clocksource_cycles(), after = rdtsc_ordered();
+	u64 scale = tsc_khz ? div_u64((u64)NSEC_PER_MSEC << PERFCTR_CLOCK_SHIFT, tsc_khz) : 0;
+
+	return before <= cycles && cycles <= after && scale <= U32_MAX ? scale : 0;
 }
 
 void pmu_get_info(struct perfctr_info *info)

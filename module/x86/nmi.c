@@ -67,7 +67,7 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
 		sample_interrupt(context, counter->event, count->base + raw, regs);
 		raw = pmu_read_counter(counter->rdpmc); /* a kernel-mode event has moved on */
 	}
-	reload_counter(pc, context, counter, count->base + raw);
+	reload_counter(pc, context, counter, count, count->base + raw);
 	sample_reloaded(context, counter->event);
 	return true;
 }
@@ -78,12 +78,12 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
  */
 static bool idle_counter_overflowed(struct pmu_cpu *pc, struct pt_regs *regs)
 {
-	if (!pc->ready || (regs->flags & X86_EFLAGS_IF && !pmu.family->counters_restart))
+	if (!pc->ready || (regs->flags & X86_EFLAGS_IF && !pc->may_restart))
 		return false;
 	for (unsigned int slot = 0; slot < NR_SLOTS; slot++) {
 		/* The owner may be freed, so it only tells that we have loaded the slot. */
 		if (pc->owner[slot].counter && !((pc->active | pc->excused) & BIT_ULL(slot)) &&
-		    pmu_read_counter(rdpmc_index(slot)) >= 0 && native_rdmsrq(counter_msr(slot))) {
+		    pc->loaded_slots & BIT_ULL(slot) && pmu_read_counter(rdpmc_index(slot)) >= 0) {
 			pc->excused |= BIT_ULL(slot);
 			return true;
 		}
@@ -103,6 +103,7 @@ static noinline bool accept_late_nmi(struct pmu_cpu *pc, struct pt_regs *regs)
 {
 	if (!spend_credit(pc) && !interrupt_masked_itself(pc) && !idle_counter_overflowed(pc, regs))
 		return false;
+	pc->reloads++; /* for pmu_end_handover() */
 
 	/*
 	 * From Haswell on, unmasking with a status bit still on interrupts again at once. But an

@@ -191,9 +191,9 @@ static void restart_stalled(struct pmu_cpu *pc, struct pebs_cpu *pebs)
 	for_each_bit(slot, stalled) {
 		const struct plan_counter *counter = pc->owner[slot].counter;
 		struct pmu_context *context = pc->owner[slot].context;
+		struct pmu_count *count = &context->count[counter->event];
 
-		reload_counter(pc, context, counter,
-			       context->count[counter->event].base + pmu_read_counter(slot));
+		reload_counter(pc, context, counter, count, count->base + pmu_read_counter(slot));
 	}
 	native_wrmsrq(pmu.global_ack, stalled);
 	resume_slots(paused);

@@ -265,6 +265,7 @@ static int make_plans(struct planner *p, struct plans *plans)
 			if (!p->placed.nr)
 				continue;
 			pmu.family->encode(plan, &p->placed);
+			plan->hands_over = plan->nr == plan->nr_all && !plan->pebs_slots;
 			plan->on_any_core = !(plan->slots & ~p->common_slots);
 			plans->plan[round * PERFCTR_MAX_CORE_TYPES + type] = plan;
 			note_plan(p, plans, plan, type);

@@ -47,6 +47,7 @@ struct plan {
 	u64 kernel_slots; /* the slots that count in kernel mode */
 	u64 pebs_enable, pebs_slots;
 	bool simple;	  /* one write of the global control starts it, and one stops it */
+	bool hands_over;  /* it has no PEBS and no companion: see pmu_begin_handover() */
 	bool pebs_batch;  /* its PEBS records can wait in the buffer */
 	bool on_any_core; /* every core type has these counters, so RDPMC faults on none */
 	struct plan_registers registers;
@@ -92,13 +93,16 @@ void pmu_free_plans(struct plans *plans);
  */
 bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu);
 
+/* Whether the plans use an MSR that a CPU has in common with its neighbours. */
+bool pmu_reaches_neighbours(const struct plans *plans);
+
 u64 pmu_max_precise_period(void);
 
 /* Counting. All of it runs on the CPU concerned, with interrupts off. */
 
 struct pmu_count {
 	u64 base;
-	s64 raw;    /* the counter when it was last stopped or loaded */
+	s64 raw;    /* the counter when it was last stopped; of no meaning while it runs */
 	u64 next;   /* the total at which a sample is due; 0 if the event only counts */
 	u64 period; /* of the interval that ends at next */
 };
@@ -133,6 +137,9 @@ struct pmu_cpu {
 	bool has_sibling; /* another thread of its core is online */
 	bool throttled;	  /* sampling counters are loaded like counting ones */
 	bool in_handler;  /* our NMI handler is running */
+	bool guarded;	  /* a copy of pmu.guarded */
+	bool has_merged;  /* a companion has been loaded, so a select may hold a merge event */
+	u8 may_restart;	  /* not 0 while KVM may start our stopped counters */
 	u64 tenant;	  /* the last thread whose counts were loaded */
 	u64 tenant_slots; /* the slots that still hold the tenant's values */
 	u64 loaded_slots; /* the slots that were loaded since they were last wiped */
@@ -152,6 +159,20 @@ DECLARE_PER_CPU(struct pmu_cpu, pmu_cpus);
 static __always_inline u64 pmu_ticks(void)
 {
 	return rdtsc();
+}
+
+/* Nanoseconds per tick, shifted by PERFCTR_CLOCK_SHIFT, if the kernel keeps time by them; else 0. */
+u32 pmu_tick_scale(void);
+
+static __always_inline u64 pmu_scaled_ticks(u64 scale)
+{
+	u64 low = rdtsc(), high;
+
+	/* In C, the 128-bit product would make each caller realign its stack. */
+	asm("mulq %2; shrdq %3, %1, %0"
+	    : "+a"(low), "=&d"(high)
+	    : "r"(scale), "i"(PERFCTR_CLOCK_SHIFT));
+	return low;
 }
 
 static __always_inline s64 pmu_read_counter(u32 index)
@@ -179,6 +200,12 @@ static inline void pmu_forget(struct pmu_context *context)
 static inline bool pmu_refuses(const struct pmu_cpu *pc, const struct plans *plans)
 {
 	return pc->refused || (plans->needs_whole_core && pc->has_sibling);
+}
+
+/* False while the counters are given back for system sleep. */
+static inline bool pmu_is_ready(const struct pmu_cpu *pc)
+{
+	return pc->ready;
 }
 
 /* NULL where there is nothing to program. */
@@ -271,6 +298,47 @@ static __always_inline void pmu_peek(struct pmu_cpu *pc, const struct pmu_contex
 	} while (unlikely(reloads != pmu_reloads(pc)));
 }
 
+/*
+ * Gives a started context's counters to a stopped one with the same plan. They run on, and no MSR
+ * is written. The NMI handler leaves them alone until pmu_end_handover(), which takes the result.
+ */
+static __always_inline unsigned int pmu_begin_handover(struct pmu_cpu *pc, struct pmu_context *from,
+						       struct pmu_context *to)
+{
+	const struct plan *plan = from->plan;
+	const struct plan_counter *counter = plan->counter, *end = counter + plan->nr;
+	unsigned int reloads = pmu_reloads(pc);
+
+	WRITE_ONCE(pc->active, pc->active & ~plan->slots);
+	do {
+		s64 raw = pmu_read_counter(counter->rdpmc);
+		unsigned int event = counter->event;
+
+		to->count[event].base += to->count[event].raw - raw;
+		from->count[event].raw = raw;
+		pc->owner[counter->slot].context = to;
+	} while (++counter != end);
+	to->generation = from->generation;
+	pmu_forget(from);
+	pc->tenant = to->tenant;
+	return reloads;
+}
+
+/* False if an overflow's interrupt may have come meanwhile. The context must then be reloaded. */
+static __always_inline bool pmu_end_handover(struct pmu_cpu *pc, struct pmu_context *to,
+					     unsigned int reloads)
+{
+	barrier(); /* the NMI handler may use the counts once the slots are active */
+	WRITE_ONCE(pc->active, pc->active | to->plan->slots);
+	return reloads == pmu_reloads(pc);
+}
+
+/* Whether pmu_sync() has anything to check for a context that has no PEBS. */
+static __always_inline bool pmu_needs_sync(const struct pmu_cpu *pc)
+{
+	return pc->guarded;
+}
+
 /* Before a started context is read: takes in pending PEBS records and checks the guard. */
 void pmu_sync(struct pmu_cpu *pc, struct pmu_context *context);
 
@@ -280,6 +348,18 @@ void pmu_deliver_pebs(struct pmu_cpu *pc);
 /* These pause PEBS around a KVM guest, whose memory it would write its records to. */
 void pmu_enter_guest(void);
 void pmu_leave_guest(void);
+
+/* Whether switching SVM on or off starts every counter, as it does on AMD's PerfMonV2. */
+bool pmu_is_disturbed_by_svm(void);
+
+/* Around such a switch, while no context runs on the CPU. In between, no plan is simple there. */
+void pmu_expect_restart(struct pmu_cpu *pc);
+void pmu_end_restart(struct pmu_cpu *pc);
+
+static __always_inline bool pmu_may_restart(const struct pmu_cpu *pc)
+{
+	return pc->may_restart;
+}
 
 /* Stacks */
 
@@ -296,6 +376,11 @@ static inline bool task_is_trapped(struct task_struct *task)
 static inline bool task_is_single_stepped(struct task_struct *task)
 {
 	return test_tsk_thread_flag(task, TIF_SINGLESTEP);
+}
+
+static inline bool task_may_read_ticks(struct task_struct *task)
+{
+	return !test_tsk_thread_flag(task, TIF_NOTSC);
 }
 
 /* User-mode RDPMC */
@@ -373,6 +458,11 @@ extern unsigned long pmu_known_core_types;
 static inline unsigned long pmu_core_types(void)
 {
 	return smp_load_acquire(&pmu_known_core_types); /* pairs with detect_this_cpu() */
+}
+
+static inline bool pmu_has_several_core_types(void)
+{
+	return pmu_core_types() & ~BIT(PERFCTR_CORE_MAIN);
 }
 
 void pmu_get_info(struct perfctr_info *info);

@@ -70,9 +70,9 @@ static __always_inline void write_fixed_ctrl(struct pmu_cpu *pc, u64 mask, u64 b
 
 /* Restarts a counter whose event stands at `total`, so that it overflows at the next sample. */
 static __always_inline void reload_counter(struct pmu_cpu *pc, struct pmu_context *context,
-					   const struct plan_counter *counter, u64 total)
+					   const struct plan_counter *counter,
+					   struct pmu_count *count, u64 total)
 {
-	struct pmu_count *count = &context->count[counter->event];
 	s64 left = pmu.max_period;
 
 	if (count->next && unlikely(pc->throttled)) {

@@ -41,3 +41,16 @@ bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool
 	}
 	return added;
 }
+
+bool pmu_reaches_neighbours(const struct plans *plans)
+{
+	unsigned int type;
+
+	for_each_bit(type, pmu_core_types()) {
+		unsigned int used = plans->usage[type].extra_used;
+
+		if (used && used & usage_shared_regs(&pmu.core[type].pmu, true))
+			return true;
+	}
+	return false;
+}

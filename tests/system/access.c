@@ -201,19 +201,6 @@ TEST(a_privileged_set_follows_a_setuid_exec, "")
 	ck_assert_uint_eq(raw_read(fd).stamp.marks, 0);
 }
 
-/* Each one stops the whole machine for a moment. */
-TEST(a_members_attaches_are_paced, "")
-{
-	const uint64_t attaches = 6, least_ns_apart = 10000000;
-	uint64_t start;
-
-	become_member();
-	start = monotonic_ns();
-	for (unsigned int i = 0; i < attaches; i++)
-		close(raw_create(on_process(getpid(), 0, RAW_CONFIG(TICKS))));
-	ck_assert_uint_ge(monotonic_ns() - start, (attaches - 1) * least_ns_apart);
-}
-
 TEST(a_sets_memory_is_charged_to_the_callers_cgroup, "")
 {
 	const char *group = "/sys/fs/cgroup/perfctr-test";

@@ -37,7 +37,7 @@ TEST(unknown_flags_and_reserved_fields_are_a_bad_request, "")
 {
 	assert_bad_request(flags, PERFCTR_SET_IF_TRACEABLE << 1);
 	assert_bad_request(target, PERFCTR_TARGET_CPUS + 1);
-	assert_bad_request(records, PERFCTR_RECORD_READS << 1);
+	assert_bad_request(records, PERFCTR_RECORD_WAKE_AT_CODE << 1);
 	assert_bad_request(sample_type, 1ULL << 9);
 	assert_bad_request(reserved, 1);
 	assert_bad_request(nr_events, 0);

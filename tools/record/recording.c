@@ -7,7 +7,6 @@
 
 #include "destination.h"
 #include "existing.h"
-#include "map_watch.h"
 #include "perf_file.h"
 #include "record.h"
 #include "rings.h"
@@ -21,9 +20,6 @@
 /* Longer than a record takes from its timestamp to its ring, even on a preempted virtual CPU. */
 #define ROUND_INTERVAL (250 * NSEC_PER_MSEC)
 
-/* With PREEMPT_RT, a mapping's record may reach the ring a moment after the watch has woken us. */
-#define SECOND_LOOK_DELAY (5 * NSEC_PER_MSEC)
-
 struct recording {
 	const struct record_request *request;
 	const char *events;
@@ -33,7 +29,6 @@ struct recording {
 	struct perfctr_reader **readers; /* one for each set */
 	struct perfctr *task_set;	 /* with -C: see open_task_set() */
 	struct perfctr_reader *task_reader;
-	struct map_watch *watch;
 	struct binaries *binaries; /* NULL with -B */
 	struct destination *output;
 	struct perf_file *file;
@@ -63,6 +58,10 @@ static void choose_options(struct recording *recording)
 	};
 	if (request->sample_type & PERFCTR_SAMPLE_ADDR)
 		options->records |= PERFCTR_RECORD_DATA_MAPS;
+
+	/* A file's build id must be read before the process, its container or the file is gone. */
+	if (!request->no_build_ids)
+		options->records |= PERFCTR_RECORD_WAKE_AT_CODE;
 	if (!options->period && !options->frequency)
 		options->frequency = MIN(DEFAULT_FREQUENCY, recording->info.max_sample_rate);
 }
@@ -142,6 +141,7 @@ static void open_task_set(struct recording *recording)
 							     recording->request->pages, &error);
 	if (!recording->task_reader)
 		die("%s", error.message);
+	run_watch(&recording->run, perfctr_fd(recording->task_set));
 }
 
 static void start_file(struct recording *recording)
@@ -254,8 +254,6 @@ static void record_until_done(struct recording *recording)
 
 	recording->round_ns = now_ns();
 	while (run_wait(run, deadline) != RUN_DONE) {
-		bool mapped = recording->watch && map_watch_clear(recording->watch);
-
 		drain_rings(recording);
 		if (now_ns() >= next_flush) {
 			next_flush = now_ns() + FLUSH_INTERVAL;
@@ -268,10 +266,7 @@ static void record_until_done(struct recording *recording)
 					break;
 			}
 		}
-		if (binaries && binaries_copy_piece(binaries))
-			deadline = now_ns();
-		else
-			deadline = mapped ? now_ns() + SECOND_LOOK_DELAY : next_flush;
+		deadline = binaries && binaries_copy_piece(binaries) ? now_ns() : next_flush;
 	}
 	drain_rings(recording);
 	perf_file_flush(recording->file);
@@ -279,8 +274,6 @@ static void record_until_done(struct recording *recording)
 
 static void close_sets(struct recording *recording)
 {
-	if (recording->watch)
-		map_watch_free(recording->watch);
 	perfctr_reader_close(recording->task_reader);
 	perfctr_close(recording->task_set);
 	rings_close(recording->readers);
@@ -330,17 +323,13 @@ int make_recording(const struct record_request *request)
 	/* From here on no signal can end us before the temporary file is removed or published. */
 	workload_signal_fd();
 	recording.output = destination_open(request->path ?: "perf.data");
-	if (!request->no_build_ids) {
+	if (!request->no_build_ids)
 		recording.binaries = binaries_new(request->no_cache ? NULL : cache_open(),
 						  request->target.kind == PERFCTR_TARGET_CPUS);
-		recording.watch = map_watch_new(&request->target);
-	}
 	open_sets_and_rings(&recording);
 	allow_more_open_files();
 	if (request->target.cpus)
 		open_task_set(&recording);
-	if (recording.watch)
-		map_watch_start(recording.watch, &recording.run);
 
 	/* What happened before there were rings is read from /proc, or is no part of the run. */
 	recording.lost_before_rings =

@@ -48,9 +48,6 @@ struct pmu_family {
 
 	/* Clears the overflow status of some slots. NULL where the PMU keeps none. */
 	family_slots_fn *acknowledge;
-
-	/* Someone else may start our stopped counters, which can then overflow at any time. */
-	bool counters_restart;
 };
 
 struct pmu_vendor {

@@ -6,7 +6,7 @@
 #include "x86/family/scrub.h"
 #include "x86/family/takeover.h"
 
-/* A simple plan's values stay in its stopped counters. Only this family leaves those alone. */
+/* A simple plan's values stay in its stopped counters. A scrub would destroy them. */
 static void global_encode(struct plan *plan, const struct placed_events *placed)
 {
 	encode_plan(plan, placed);
@@ -90,7 +90,8 @@ const struct pmu_family scrubbed_family = {
 /* If KVM has enabled every counter behind our back, the stopped ones have run on. */
 static __always_inline void notice_svm(struct pmu_cpu *pc)
 {
-	if (native_rdmsrq(pmu.global_ctrl) == (pc->active | pc->foreign))
+	if (likely(!pc->may_restart) ||
+	    native_rdmsrq(pmu.global_ctrl) == (pc->active | pc->foreign))
 		return;
 	native_wrmsrq(pmu.global_ctrl, pc->active | pc->foreign);
 	pc->generation++;
@@ -109,12 +110,32 @@ static void svm_stop(struct pmu_cpu *pc, struct pmu_context *context)
 }
 
 const struct pmu_family svm_family = {
-	.encode = encode_plan,
+	.encode = global_encode,
 	.claim = global_claim,
 	.release = takeover_release,
 	.load = svm_load,
 	.start = global_start,
 	.stop = svm_stop,
 	.acknowledge = global_acknowledge,
-	.counters_restart = true,
 };
+
+bool pmu_is_disturbed_by_svm(void)
+{
+	return !pmu.absent && pmu.family == &svm_family;
+}
+
+void pmu_expect_restart(struct pmu_cpu *pc)
+{
+	pc->may_restart++;
+	pc->generation++; /* so that no stopped context resumes in place */
+}
+
+void pmu_end_restart(struct pmu_cpu *pc)
+{
+	if (pc->ready) {
+		notice_svm(pc);
+		nmi_expect(pc); /* a counter that ran by mistake may have overflowed */
+	}
+	pc->generation++;
+	pc->may_restart--;
+}

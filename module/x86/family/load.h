@@ -12,19 +12,44 @@ static __always_inline void change_tenant(struct pmu_cpu *pc, const struct pmu_c
 
 	for_each_bit(slot, pc->tenant_slots & ~context->plan->slots)
 		native_wrmsrq(counter_msr(slot), 0);
+	pc->loaded_slots &= ~(pc->tenant_slots & ~context->plan->slots);
 	pc->tenant = context->tenant;
 	pc->tenant_slots = 0;
 	pc->generation++;
 }
 
-/* On AMD, a merge event left on the odd neighbour would make a pair of this counter too. */
-static __always_inline void split_old_pair(struct pmu_cpu *pc, const struct plan_counter *counter)
+static __always_inline void load_select(struct pmu_cpu *pc, const struct plan_counter *counter,
+					bool with_select)
 {
 	unsigned int slot = counter->slot;
 
-	if (!(slot & 1) && !(counter->flags & HW_PAIR) &&
-	    unlikely((pc->select[slot + 1] & SELECT_MERGE) == SELECT_MERGE))
+	if (!counter->select_msr)
+		return;
+
+	/* On AMD, a merge event left on the odd neighbour would make a pair of this counter too. */
+	if (unlikely(pc->has_merged) && !(slot & 1) && !(counter->flags & HW_PAIR) &&
+	    (pc->select[slot + 1] & SELECT_MERGE) == SELECT_MERGE)
 		write_select(pc, slot + 1, 0);
+	if (with_select && pc->select[slot] != counter->select) {
+		pc->select[slot] = counter->select;
+		native_wrmsrq(counter->select_msr, counter->select);
+	}
+}
+
+/* They go first, since a merge event must be in place before the counter that it extends. */
+static __always_inline void load_companions(struct pmu_cpu *pc, struct pmu_context *context,
+					    bool with_selects)
+{
+	const struct plan *plan = context->plan;
+
+	pc->has_merged = true;
+	for (unsigned int i = plan->nr; i < plan->nr_all; i++) {
+		const struct plan_counter *counter = &plan->counter[i];
+
+		load_select(pc, counter, with_selects);
+		pc->owner[counter->slot] = (struct pmu_slot){ context };
+		native_wrmsrq(counter->counter_msr, MERGE_PRESET);
+	}
 }
 
 /* `with_selects` is false where writing a select would start its counter. */
@@ -32,6 +57,7 @@ static __always_inline void load_context(struct pmu_cpu *pc, struct pmu_context 
 					 bool with_selects)
 {
 	const struct plan *plan = context->plan;
+	const struct plan_counter *counter = plan->counter, *end = counter + plan->nr;
 	unsigned int reg;
 
 	lockdep_assert_irqs_disabled();
@@ -52,23 +78,15 @@ static __always_inline void load_context(struct pmu_cpu *pc, struct pmu_context 
 	for_each_bit(reg, plan->registers.extra_used)
 		native_wrmsrq(extra_msr(reg), plan->registers.extra[reg]);
 
-	/* Backwards, since a merge event goes before the counter that it extends. */
-	for (int i = plan->nr_all - 1; i >= 0; i--) {
-		const struct plan_counter *counter = &plan->counter[i];
+	if (unlikely(plan->nr_all != plan->nr))
+		load_companions(pc, context, with_selects);
+	do {
 		struct pmu_count *count = &context->count[counter->event];
 
-		if (counter->select_msr) {
-			split_old_pair(pc, counter);
-			if (with_selects)
-				write_select(pc, counter->slot, counter->select);
-		}
-		pc->owner[counter->slot] = (struct pmu_slot){ context,
-							      i < plan->nr ? counter : NULL };
-		if (i < plan->nr)
-			reload_counter(pc, context, counter, count->base + count->raw);
-		else
-			native_wrmsrq(counter->counter_msr, MERGE_PRESET);
-	}
+		pc->owner[counter->slot] = (struct pmu_slot){ context, counter };
+		load_select(pc, counter, with_selects);
+		reload_counter(pc, context, counter, count, count->base + count->raw);
+	} while (++counter != end);
 	if (with_selects)
 		write_fixed_ctrl(pc, plan->registers.fixed_mask, plan->registers.fixed_ctrl);
 }

@@ -71,11 +71,11 @@ static void restart_counters(struct pmu_cpu *pc, u64 active)
 
 	for_each_bit(slot, active) {
 		const struct pmu_slot *owner = &pc->owner[slot];
-		const struct pmu_count *count = count_of(owner);
+		struct pmu_count *count = count_of(owner);
 
 		if (slot < SLOT_FIXED)
 			write_select(pc, slot, owner->counter->select);
-		reload_counter(pc, owner->context, owner->counter, count->base + count->raw);
+		reload_counter(pc, owner->context, owner->counter, count, count->base + count->raw);
 		sample_reloaded(owner->context, owner->counter->event);
 	}
 	pmu_leave_guest();
