@@ -21,8 +21,7 @@ struct local_cpu;
 struct tally {
 	u64 idle; /* ns live with no counter */
 	u64 samples, lost, throttled;
-	u64 last_sample;		     /* the unit's time at its last sample */
-	u64 by_core[PERFCTR_MAX_CORE_TYPES]; /* up to the last change of core type */
+	u64 last_sample; /* the unit's time at its last sample */
 };
 
 struct unit {
@@ -60,7 +59,8 @@ struct unit {
 	u64 partial, counted; /* masks of events */
 	u64 throttling;	      /* the events whose THROTTLE record awaits its UNTHROTTLE */
 	struct tally *tally;
-	struct list_head in_set; /* set.lock */
+	u64 (*by_core)[PERFCTR_MAX_CORE_TYPES]; /* a hybrid's: up to the last change of core type */
+	struct list_head in_set;		/* set.lock */
 	struct rcu_head rcu;
 	struct pmu_context hw; /* last: the counts follow */
 };

@@ -2,7 +2,7 @@
 #include "core/local_cpu.h"
 #include "core/values.h"
 
-void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *values)
+void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *__restrict values)
 {
 	const struct set *set = unit->set;
 	unsigned int event;
@@ -26,7 +26,7 @@ void unit_identify(struct unit *unit)
 	unit->row_id = unit->row_id ?: unit->tid;
 }
 
-void totals_add(const struct set *set, struct total *sum, const struct total *totals)
+void totals_add(const struct set *set, struct total *__restrict sum, const struct total *totals)
 {
 	unsigned int event;
 

@@ -6,7 +6,7 @@
 #include "core/unit.h"
 
 /* Each event's value at this moment. Outside an NMI, call unit_sync() first. */
-void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *values);
+void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *__restrict values);
 
 /* The hardware events that the unit's plan has no counter for. */
 static inline u64 unit_idle_events(const struct unit *unit)
@@ -27,6 +27,6 @@ static inline u64 unit_running(const struct unit *unit, unsigned int event, u64 
 void unit_identify(struct unit *unit);
 
 /* Adds each event's total to its sum. The fields that the set has no use for are left alone. */
-void totals_add(const struct set *set, struct total *sum, const struct total *totals);
+void totals_add(const struct set *set, struct total *__restrict sum, const struct total *totals);
 
 #endif

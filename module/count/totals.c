@@ -6,12 +6,16 @@
 
 static noinline void get_times(const struct unit *unit, struct total *totals)
 {
-	u64 now = unit_clock();
+	u64 now = unit->live ? unit_clock() : 0;
+	u64 enabled = unit_time(unit, now);
+	unsigned int event;
 
-	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
-		totals[event].enabled = unit_time(unit, now);
-		totals[event].running = unit_running(unit, event, now);
+	for (event = 0; event < unit->set->nr_events; event++) {
+		totals[event].enabled = enabled;
+		totals[event].running = enabled - unit->tally[event].idle;
 	}
+	for_each_bit(event, unit->live ? unit_idle_events(unit) : 0)
+		totals[event].running = unit_running(unit, event, now);
 }
 
 static noinline void get_core_shares(const struct unit *unit, struct total *totals)
@@ -21,7 +25,7 @@ static noinline void get_core_shares(const struct unit *unit, struct total *tota
 		u64 rest = total->count;
 
 		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++) {
-			total->by_core[type] = unit->tally[event].by_core[type];
+			total->by_core[type] = unit->by_core[event][type];
 			rest -= total->by_core[type];
 		}
 		total->by_core[unit->core_type] += rest;

@@ -7,13 +7,18 @@
 #include "count/shortcuts.h"
 #include "count/unit.h"
 
+static size_t shares_size(const struct set *set)
+{
+	return pmu_may_be_hybrid ? set->nr_events * sizeof(u64[PERFCTR_MAX_CORE_TYPES]) : 0;
+}
+
 struct unit *unit_alloc(struct set *set, gfp_t gfp)
 {
 	size_t counts = set->nr_events * sizeof(struct pmu_count);
+	size_t tallies = set->nr_events * sizeof(struct tally);
 	struct unit *unit;
 
-	unit = kzalloc(sizeof(*unit) + counts + set->nr_events * sizeof(struct tally),
-		       gfp | __GFP_ACCOUNT);
+	unit = kzalloc(sizeof(*unit) + counts + tallies + shares_size(set), gfp | __GFP_ACCOUNT);
 	if (!unit)
 		return NULL;
 	unit->set = set;
@@ -21,6 +26,7 @@ struct unit *unit_alloc(struct set *set, gfp_t gfp)
 	unit->samples = set->sampling;
 	unit->timed = set->timed;
 	unit->tally = (void *)unit->hw.count + counts;
+	unit->by_core = (void *)unit->tally + tallies;
 	unit->turn_end = TURN_NS;
 	return unit;
 }
@@ -57,7 +63,7 @@ void unit_free(struct unit *unit)
 static void change_core_type(struct unit *unit, unsigned int core_type)
 {
 	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
-		u64 *by_core = unit->tally[event].by_core, rest = unit_stored(unit, event);
+		u64 *by_core = unit->by_core[event], rest = unit_stored(unit, event);
 
 		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
 			rest -= by_core[type];
@@ -201,6 +207,7 @@ static void zero_counts(struct unit *unit, void *unused)
 		count->next = count->period;
 	}
 	memset(unit->tally, 0, set->nr_events * sizeof(*unit->tally));
+	memset(unit->by_core, 0, shares_size(set));
 	memset(unit->sums, 0, sizeof(unit->sums));
 	unit->turn_end = TURN_NS;
 	unit->throttling = 0;

@@ -7,6 +7,7 @@
 struct pmu_desc pmu __read_mostly;
 struct lease_findings lease __read_mostly;
 unsigned long pmu_known_core_types __read_mostly;
+bool pmu_may_be_hybrid __read_mostly;
 DEFINE_PER_CPU_ALIGNED(struct pmu_cpu, pmu_cpus);
 
 DEFINE_STATIC_CALL_NULL(family_load, family_context_fn);

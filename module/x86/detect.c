@@ -114,6 +114,8 @@ int pmu_init(void)
 	int err;
 
 	pmu.absent = detect_family();
+	for (int type = PERFCTR_CORE_MAIN + 1; type < PERFCTR_MAX_CORE_TYPES; type++)
+		pmu_may_be_hybrid |= !!pmu.type->tables[type];
 	for_each_possible_cpu(cpu)
 		per_cpu(pmu_cpus, cpu).generation = (cpu + 1ULL) << 48;
 	if (pmu.absent)

@@ -453,6 +453,7 @@ void pmu_cpu_shut_down(void);
 /* The machine */
 
 extern unsigned long pmu_known_core_types;
+extern bool pmu_may_be_hybrid; /* if false, every CPU is of PERFCTR_CORE_MAIN */
 
 /* A bit for each core type that has been online. */
 static inline unsigned long pmu_core_types(void)
