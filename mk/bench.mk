@@ -8,7 +8,10 @@ BENCH_CPUS ?= skylake zen4 alderlake arrowlake k8
 PAPI_LIBS := $(shell $(PKG_CONFIG) --libs papi 2>/dev/null)
 $(call objects,tests/bench/papi.c): BASE_CPPFLAGS += $(if $(PAPI_LIBS),-DHAVE_PAPI)
 
-.PHONY: bench
+.PHONY: bench bench-import
+bench-import: ## time an import of Linux's lists, and the first use of an imported name
+	@tests/import-check bench
+
 bench: ## compare with perf_event; writes build/bench*.tsv, and fails if a bound is missed
 	@tests/vm/run --prepare
 	@status=0; for cpu in $(BENCH_CPUS); do \

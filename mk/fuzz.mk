@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# libFuzzer on the library. Each tests/fuzz/NAME.c is a target, with an optional NAME.dict of
+# libFuzzer on the parsers. Each tests/fuzz/NAME.c is a target, with an optional NAME.dict of
 # words. `make fuzz-NAME` runs one. The corpus, and any input that fails, stay in build/fuzz/.
 
 FUZZ_SECONDS ?= 60
@@ -11,15 +11,15 @@ FUZZ_LIB := $(FUZZ_DIR)/obj/internal.a
 FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
-fuzz: $(FUZZ_NAMES:%=fuzz-%) ## fuzz the library's inputs, each for FUZZ_SECONDS (60); needs clang
+fuzz: $(FUZZ_NAMES:%=fuzz-%) ## fuzz the parsers, each for FUZZ_SECONDS (60); needs clang
 
 $(FUZZ_LIB): FORCE
 	@$(MAKE) -s $@ BUILD=$(FUZZ_DIR) CC=$(FUZZ_CC) \
 		CFLAGS='$(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link'
 
 $(FUZZ_NAMES:%=$(FUZZ_DIR)/%): $(FUZZ_DIR)/%: tests/fuzz/%.c $(FUZZ_LIB)
-	$(call say,CC) $(FUZZ_CC) $(BASE_CPPFLAGS) -Imodule/x86/events $(BASE_CFLAGS) $(FUZZ_CFLAGS) \
-		-fsanitize=fuzzer -o $@ $^ $(PFM_LIBS)
+	$(call say,CC) $(FUZZ_CC) $(BASE_CPPFLAGS) -Imodule/x86/events -Itools $(BASE_CFLAGS) $(FUZZ_CFLAGS) \
+		-fsanitize=fuzzer -o $@ $^ $(PFM_LIBS) -lm
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%: $(FUZZ_DIR)/%
 	@mkdir -p $<.corpus

@@ -20,7 +20,7 @@ WORKLOAD_CFLAGS := -D_GNU_SOURCE $(BASE_CFLAGS) -O1 -g -fno-omit-frame-pointer -
 
 .PHONY: test-programs workloads
 workloads: $(WORKLOADS)
-test-programs: user workloads $(addprefix $(BUILD)/tests/,unit system bench) ## build the tests; run nothing
+test-programs: user workloads $(addprefix $(BUILD)/tests/,unit system bench print-select) ## build the tests; run nothing
 
 $(TEST_OBJS): PART_CFLAGS = -Itests/harness -Itests/system -Itests/workloads -Imodule/x86/events \
 	-Itools $(JSON_CFLAGS)
@@ -30,6 +30,9 @@ $(BUILD)/tests/unit: $(call objects,$(UNIT_SRCS) $(HARNESS_SRCS) $(METRICS_SRCS)
 
 $(BUILD)/tests/system: $(call objects,$(SYSTEM_SRCS) $(HARNESS_SRCS)) $(SHARED_LIB)
 	$(call say,LD) $(LINK) $(RPATH) $^ $(CHECK_LIBS) $(JSON_LIBS) -lm -ldl
+
+$(BUILD)/tests/print-select: $(call objects,tests/print-select.c) $(STATIC_LIB)
+	$(call say,LD) $(LINK) $^ $(PFM_LIBS)
 
 $(BUILD)/tests/bench: $(call objects,$(BENCH_SRCS)) $(SHARED_LIB)
 	$(call say,LD) $(LINK) $(RPATH) $^ $(PAPI_LIBS)

@@ -7,7 +7,7 @@
 #include "vendor_name.h"
 
 #define FOUR_COUNTERS 0xf
-#define LAST_VERSION_THAT_SPLITS_COUNTERS 4
+#define EIGHT_COUNTERS 0xff
 
 /* libpfm4 writes these as c=1 or i, and Intel as c1 or i1. */
 static const struct attribute {
@@ -121,14 +121,17 @@ static const struct listed_event *find_with_attributes(const struct imported *li
 	}
 }
 
-static __u32 allowed_counters(const struct listed_event *row, const struct core_pmu *pmu)
+/* From Sandy Bridge to Skylake a thread has four counters with SMT, and eight without. */
+static bool may_have_eight_counters(const struct core_pmu *typical)
 {
-	/*
-	 * Before Ice Lake a thread has four counters with SMT and eight without. A list that gives
-	 * only the first case means all of them by these four; our table knows the exceptions.
-	 */
+	return (__u32)typical->slots == FOUR_COUNTERS && typical->arch_events;
+}
+
+static __u32 allowed_counters(const struct listed_event *row, const struct core_pmu *typical)
+{
+	/* A list that only knows SMT means all counters by the four. Our table has the exceptions. */
 	if (row->counters == FOUR_COUNTERS && !row->counters_without_smt &&
-	    pmu->version <= LAST_VERSION_THAT_SPLITS_COUNTERS)
+	    may_have_eight_counters(typical))
 		return ~0U;
 	return (row->counters | row->counters_without_smt) ?: ~0U;
 }
@@ -154,11 +157,15 @@ static void keep_constraints(const struct listed_event *row, const struct event_
 {
 	struct core_pmu pmu;
 	struct hw_event hw;
+	__u32 allowed;
 
 	event_table_typical_pmu(table, &pmu);
+	allowed = allowed_counters(row, &pmu);
+	if (may_have_eight_counters(&pmu))
+		pmu.slots |= EIGHT_COUNTERS;
 	if (events_resolve(&pmu, PERFCTR_TYPE_RAW, &row->code, false, &hw))
 		return;
-	event->barred = hw.slots & ~allowed_counters(row, &pmu);
+	event->barred = hw.slots & ~allowed;
 	if (row->msr && !(hw.extra_regs & extra_regs_at(row->msr)))
 		event->foreign_msr = row->msr;
 	if (row->precise_counters && !events_resolve(&pmu, PERFCTR_TYPE_RAW, &row->code, true, &hw))
