@@ -121,7 +121,10 @@ static const struct listed_event *find_with_attributes(const struct imported *li
 	}
 }
 
-/* From Sandy Bridge to Skylake a thread has four counters with SMT, and eight without. */
+/*
+ * From Sandy Bridge to Skylake a thread has four counters with SMT, and eight without. Intel's other
+ * cores with four pass this test too, which only bars counters that they don't have.
+ */
 static bool may_have_eight_counters(const struct core_pmu *typical)
 {
 	return (__u32)typical->slots == FOUR_COUNTERS && typical->arch_events;
