@@ -17,6 +17,7 @@
 
 #define PERF_LIST "exec 2>/dev/null </dev/null; perf list --details --deprecated pmu"
 #define NAME_INDENT 2
+#define OFFCORE_TERM "offcore_rsp="
 
 struct perf_event {
 	struct perf_event *next;
@@ -92,6 +93,18 @@ static int encode_terms(const char *terms, struct perfctr_code *code)
 	return 0;
 }
 
+/* perf 6.1 prints only the low 32 bits of a term, and so another event than it would count. */
+static bool prints_whole_offcore_values(const struct perf_event *events)
+{
+	for (; events; events = events->next) {
+		const char *term = strstr(events->terms, OFFCORE_TERM);
+
+		if (term && strtoull(term + strlen(OFFCORE_TERM), NULL, 0) > UINT32_MAX)
+			return true;
+	}
+	return false;
+}
+
 int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code *code)
 {
 	static struct perf_event *events;
@@ -100,8 +113,12 @@ int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code 
 	if (!asked)
 		events = read_perf_list();
 	asked = true;
-	for (const struct perf_event *event = events; event; event = event->next)
-		if (is_same_name(event->name, name) && is_for_core(event, core))
-			return encode_terms(event->terms, code);
+	for (const struct perf_event *event = events; event; event = event->next) {
+		if (!is_same_name(event->name, name) || !is_for_core(event, core))
+			continue;
+		if (strstr(event->terms, OFFCORE_TERM) && !prints_whole_offcore_values(events))
+			break;
+		return encode_terms(event->terms, code);
+	}
 	return -ENOENT;
 }

@@ -155,6 +155,7 @@ struct perfctr_event {
 	__u32 type;
 	__u32 flags;
 	__u32 cores;
+
 	__extension__ union {
 		__u32 barred; /* of a raw event: PERFCTR_BARRED(); else 0. From ABI 2 */
 		__u32 reserved;

@@ -172,6 +172,21 @@ TEST(level_2_adds_up_to_level_1_or_the_cpu_is_said_to_lack_it, "cpu")
 	ck_assert_ptr_null(strstr(STAT_CSV("--topdown", "--td-level=1", LOOP), "core bound"));
 }
 
+TEST(with_nothing_imported_a_name_of_the_installed_perf_counts_its_event, "cpu")
+{
+	const char *type = perfctr_find_cpu_type(NULL, NULL);
+	const char *name = "ex_ret_brn:u", *raw = "r00c2:u";
+	char *csv;
+
+	need_pmu();
+	need_program("perf");
+	if (strncmp(type, "zen", 3) || strstr(type, "unlisted"))
+		skip("only on Zen is perf sure to know a name that libpfm4 lacks");
+	ck_assert_ptr_null(perfctr_parse(name, NULL, 0, NULL));
+	csv = STAT_CSV("-e", name, "-e", raw, LOOP);
+	ck_assert_uint_eq(stat_value(csv, name), stat_value(csv, raw));
+}
+
 TEST(roots_import_serves_all_users_and_privileged_programs, "")
 {
 	char *copy = temp_path("perfctr");

@@ -81,8 +81,7 @@ TEST(intels_layout_gives_each_core_type_its_own_list, "")
 TEST(a_linux_source_tree_and_files_saved_on_windows_are_read, "")
 {
 	write_list("tools/perf/pmu-events/arch/x86/mapfile.csv",
-		   "\xef\xbb\xbf"
-		   "Family-model,Version,Filename,EventType\r\n\r\n# mine\r\n"
+		   "\357\273\277Family-model,Version,Filename,EventType\r\n\r\n# mine\r\n"
 		   " 'genuineintel-6-5e' , v9 , skl , Core \r\n,,,\r\n");
 	write_list(
 		"tools/perf/pmu-events/arch/x86/skl/a.json",

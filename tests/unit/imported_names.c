@@ -165,14 +165,18 @@ static void need_a_listed_cpu(void)
 
 TEST(with_nothing_imported_the_command_asks_perf_and_then_says_how_to_import, "")
 {
-	char *perf = write_list("bin/perf", "#!/bin/sh\ncat <<END\ncache:\n"
-					    "  her.other\n       [Not it]\n"
-					    "        cpu/event=0x11,period=0x100/ \n"
-					    "  her.event     \n       [Reads and/or writes,\n"
-					    "        event=0x22/]\n"
-					    "        cpu/event=0x51,period=0x186a3,umask=0x20/ \n"
-					    "  her.event\n        cpu_core/event=0x51,umask=0x20/\n"
-					    "END\n");
+	char *perf =
+		write_list("bin/perf",
+			   "#!/bin/sh\ncat <<END\ncache:\n"
+			   "  her.other\n       [Not it]\n"
+			   "        cpu/event=0x11,period=0x100/\x20\n"
+			   "  her.event\x20\n       [Reads and/or writes,\n"
+			   "        event=0x22/]\n"
+			   "        cpu/event=0x51,period=0x186a3,umask=0x20/\x20\n"
+			   "  her.event\n        cpu_core/event=0x51,umask=0x20/\n"
+			   "  her.ocr\n        cpu/event=0xb7,umask=1,offcore_rsp=$VALUE/\n"
+			   "  her.ocr\n        cpu_core/event=0xb7,umask=1,offcore_rsp=$VALUE/\n"
+			   "END\n");
 
 	need_a_listed_cpu();
 	chmod(perf, 0755);
@@ -180,6 +184,12 @@ TEST(with_nothing_imported_the_command_asks_perf_and_then_says_how_to_import, ""
 	assert_contains(RUN_OK(tool_path(), "list", "HER.EVENT:u").out, "r2051");
 	assert_contains(assert_status(RUN_TOOL("list", "her.typo"), 125).err, "perfctr import DIR");
 	assert_rejected("her.event", NULL, ENOENT, "perfctr import DIR");
+
+	/* If no offcore value has more than 32 bits, perf has cut them all short. */
+	setenv("VALUE", "0x3f803c0004", 1);
+	RUN_OK(tool_path(), "list", "her.ocr");
+	setenv("VALUE", "0x803c0004", 1);
+	assert_status(RUN_TOOL("list", "her.ocr"), 125);
 
 	import_for_every_cpu(events);
 	ck_assert_ptr_null(strstr(assert_status(RUN_TOOL("list", "her.event"), 125).err, "import"));
