@@ -106,6 +106,8 @@ TEST(an_attach_leaves_other_cpus_running, "icount")
 	pthread_t thread;
 
 	need_rig("the witness counts its CPU's instructions by the truth leaf");
+	if (on_debug_kernel())
+		skip("a debug kernel's own timer ticks take the witness's CPU for far longer");
 	need_root();
 	need_pmu();
 	need_cpus(2);

@@ -223,9 +223,14 @@ long kernel_kib(void)
 	return sum;
 }
 
+bool on_debug_kernel(void)
+{
+	return !access("/sys/module/kasan", F_OK) || !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
 void assert_kernel_kib_falls_to(long most)
 {
-	if (!access("/sys/module/kasan", F_OK) || !access("/sys/kernel/debug/kmemleak", F_OK))
+	if (on_debug_kernel())
 		skip("the counts are right, but a debug kernel holds on to freed memory");
 	for (int tries = 0; tries < 100 && kernel_kib() > most; tries++)
 		usleep(100000);

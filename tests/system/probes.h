@@ -44,6 +44,7 @@ unsigned int row_of(struct raw_rows rows, int id); /* the index of a CPU's or a 
 bool has_hung_up(int fd, int timeout_ms);
 void *at_end_of_page(size_t size); /* zeroed bytes, with an inaccessible page right behind them */
 uint64_t monotonic_ns(void);
+bool on_debug_kernel(void);
 long context_switches(void); /* the calling thread's so far */
 
 /* The kernel's unreclaimable memory. Since it is freed late, the assertion waits for it. */

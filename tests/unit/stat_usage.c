@@ -90,7 +90,7 @@ static const struct {
 	{ "stat",
 	  "--per-core --per-cor --per-cache --per-cluster --per-die --per-node --per-socket --pre --post --percore-show-thread --pfm-events --metric-only --metric-no-group --table --transaction --timeout --interval-count --interval-clear --inherit --iostat --all-user --all-kernel --cgroup --control --cputype --delay --filter --no-merge --no-scale --no-csv-summary --null --log-fd --big-num --scale --smi-cost --summary --sync --quiet --verbose -b -B -D -G -n -S -T -v" },
 	{ "record",
-	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-buildid --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -B -D -G -I -j -k -n -N -P -q -r -R -s -S -T -u -v -W -z" },
+	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -D -G -I -j -k -n -P -q -r -R -s -S -T -u -v -W -z" },
 	{ "mem record", "--phys-data --data-page-size --force --dump-raw-samples -D -f -v -x" },
 	{ "list", "--cputype --debug --deprecated --desc --details --long-desc --unit -d -o -v" },
 };
