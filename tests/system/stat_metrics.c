@@ -33,6 +33,7 @@ static void import_examples(void)
 		"  'ScaleUnit': '100%%', 'MetricGroup': 'Mine'},"
 		" {'MetricName': 'far', 'MetricExpr': 'UNC_M.READS', 'MetricGroup': 'Mine'},"
 		" {'MetricName': 'void', 'MetricExpr': 'instructions:u / (0 * instructions:u)'},"
+		" {'MetricName': '=SUM(A1)', 'MetricExpr': 'instructions:u'},"
 		" {'MetricName': 'a', 'MetricExpr': 'ONLY.A:u / instructions:u'},"
 		" {'MetricName': 'b', 'MetricExpr': 'ONLY.B:u / instructions:u'},"
 		" {'MetricName': 'both', 'MetricExpr': 'ONLY.A:u + ONLY.B:u'}]",
@@ -70,6 +71,12 @@ TEST(a_metric_is_its_formula_over_the_counts_beside_it, "cpu")
 	ck_assert_double_eq_tol(metric_value(csv, "%  tma_dense"),
 				100.0 * stat_value(csv, "branches:u") / LOOP_INSTRUCTIONS, 0.01);
 	ck_assert_uint_eq(stat_occurrences(csv, "tma_dense"), 1);
+}
+
+TEST(a_metrics_name_stays_text_in_csv, "")
+{
+	import_examples();
+	assert_contains(STAT_CSV("-M", "=SUM(A1)", LOOP), ",'=SUM(A1)");
 }
 
 TEST(ipc_is_built_in_and_works_for_a_member_of_the_group, "cpu")

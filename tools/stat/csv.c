@@ -33,9 +33,14 @@ static __attribute__((format(printf, 3, 4))) void print_field(const struct repor
 }
 
 /* A spreadsheet would take a name that starts like a formula for one. */
+static const char *formula_guard(const char *name)
+{
+	return *name && strchr("=+-@", *name) ? "'" : "";
+}
+
 static void print_name(const struct report *report, const char *name)
 {
-	print_field(report, false, "%s%s", *name && strchr("=+-@", *name) ? "'" : "", name);
+	print_field(report, false, "%s%s", formula_guard(name), name);
 }
 
 static void print_event_fields(const struct report *report, const struct line *line)
@@ -66,10 +71,10 @@ static void print_unit_and_marks(const struct report *report, const struct line 
 	const char *metric_mark = line->metric_estimated ? " (metric estimated)" : "";
 
 	if (*line->marks)
-		print_field(report, true, "%s%s%s(%s)", unit, metric_mark, *unit ? " " : "",
-			    line->marks);
+		print_field(report, true, "%s%s%s%s(%s)", formula_guard(unit), unit, metric_mark,
+			    *unit ? " " : "", line->marks);
 	else
-		print_field(report, true, "%s%s", unit, metric_mark);
+		print_field(report, true, "%s%s%s", formula_guard(unit), unit, metric_mark);
 }
 
 void csv_print_line(const struct report *report, const struct line *line)
