@@ -4,8 +4,8 @@
 #include "checks.h"
 #include "compare.h"
 #include "journal.h"
-#include "probes.h"
-#include "script.h"
+#include "shortcut_probes.h"
+#include "shortcuts.h"
 
 #define MOST_TO_READ 50000 /* instructions, with the dynamic linker's for a first call */
 
@@ -46,6 +46,7 @@ struct fast_read {
 	const volatile struct perfctr_state *page; /* or NULL */
 	int result;
 	bool by_rdpmc;
+	bool shows_clock, clock_is_last; /* what the page said throughout both reads */
 	struct perfctr_snapshot from_library, from_page;
 };
 
@@ -53,10 +54,15 @@ struct fast_read {
 static long read_fast(void *list)
 {
 	for (struct fast_read *read = list; read->set; read++) {
-		if (read->page)
-			read->by_rdpmc = read_state(read->fd, read->page, &read->from_page) &&
-					 read->page->counter[0].index < PERFCTR_INDEX_TSC;
+		const volatile struct perfctr_state *page = read->page;
+		uint32_t sequence = page ? page->sequence : 0;
+
+		if (page)
+			read->by_rdpmc = read_state_and_clocks(read->fd, page, &read->from_page) &&
+					 page->counter[0].index < PERFCTR_INDEX_TSC;
 		read->result = perfctr_read(read->handle, &read->from_library);
+		read->clock_is_last = page && page->nr_before_clock;
+		read->shows_clock = page && page->clock_events && page->sequence == sequence;
 	}
 	return 0;
 }
@@ -71,6 +77,10 @@ static void fast_reads_were_made(const struct op *op)
 		}
 		demand_success("perfctr_read()", read->set, read->result);
 		compare_snapshot("perfctr_read()", read->set, &read->from_library);
+		if (read->shows_clock) {
+			shortcut_reached(CLOCK_BY_PROTOCOL);
+			shortcut_reached(read->clock_is_last ? CLOCK_INLINE : CLOCK_BY_FUNCTION);
+		}
 	}
 }
 
@@ -172,5 +182,5 @@ char *check_strictness(void)
 
 	if (rdpmc_reads <= page_reads / 20)
 		walk_fail("the fast path was hardly taken: %s", summary);
-	return format("%s; %s", compare_strictness(), summary);
+	return format("%s; %s; %s", compare_strictness(), summary, check_shortcuts());
 }

@@ -66,6 +66,8 @@ static void compare_periods(const struct reading *reading, const struct unit *un
 	uint64_t periods = value->samples + value->lost + value->throttled;
 	uint64_t due = period ? value->count / period : 0;
 
+	if (!reading->event && reading->set->request.frequency)
+		return; /* its periods follow the clock */
 	if (periods > due || (periods < due && !unit->started && unit->id >= 0))
 		reject_reading(reading, format("%" PRIu64 " periods are accounted for", periods));
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "interpreter.h"
+#include "shortcut_probes.h"
 
 #define TEXT(x) #x
 #define NUMBER(x) "$" TEXT(x)
@@ -50,6 +51,13 @@ asm(
 
 	"oracle_store: mov 8(%rbx), %rax; mov 16(%rbx), %rdi; mov %rax, (%rdi)\n" NEXT
 
+	"oracle_spin: mov 8(%rbx), %rdi\n"
+	"1: cmpq $0, (%rdi); jne 2f; pause; incq 72(%rbx); jmp 1b\n"
+	"2:" NEXT
+
+	"oracle_writes: mov %rbx, %r8; mov " NUMBER(TRUTH_LEAF) ", %eax\n"
+	"mov " NUMBER(TRUTH_WRITES) ", %ecx; cpuid; mov %r8, %rbx\n" RESULT_AND_NEXT
+
 	".globl interpret\n"
 	"interpret: mov %rdi, %r12; and $-16, %rsp\n"
 	"oracle_sleep: mov %r12, %rdi; mov " NUMBER(FUTEX_WAIT) ", %esi; xor %edx, %edx\n"
@@ -65,6 +73,8 @@ const struct op_type op_retry	= { oracle_retry,   { { 8, 0, 7, 0 } }, { { 5, 2, 
 const struct op_type op_clone	= { oracle_clone,   { { 8, 0, 7, 0 } }, { { 5, 2, 1, 1 } }, { { 0 } } };
 const struct op_type op_call	= { oracle_call,    { { 2, 1, 2, 1 } }, { { 3, 1, 1, 1 } }, { { 0 } } };
 const struct op_type op_store	= { oracle_store,   { { 3, 0, 2, 1 } }, { { 2, 1, 1, 0 } }, { { 0 } } };
+const struct op_type op_spin	= { oracle_spin,    { { 3, 1, 2, 0 } }, { { 2, 1, 1, 0 } }, { { 5, 2, 2, 1 } } };
+const struct op_type op_writes	= { oracle_writes,  { { 4, 0, 0, 0 } }, { { 4, 1, 1, 1 } }, { { 0 } } };
 const struct op_type op_sleep	= { oracle_sleep,   { { 6, 0, 0, 0 } }, { { 2, 1, 2, 0 } }, { { 0 } } };
 
 const struct cost cost_of_birth = { { 4, 2, 0, 0 } };

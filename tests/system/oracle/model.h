@@ -88,7 +88,8 @@ struct request {
 	struct actor *actor; /* unless it counts CPUs */
 	unsigned int cpus;   /* a mask */
 	uint32_t flags;
-	uint64_t period; /* of the first event, or 0 */
+	uint64_t period;	/* of the first event, or 0 */
+	unsigned int frequency; /* the same */
 	int signal;
 	unsigned int nr_events;
 	const struct event *event[MOST_EVENTS];

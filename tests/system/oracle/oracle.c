@@ -16,6 +16,7 @@
 #include "steps.h"
 
 #define SHORT_WALK 3000
+#define STEPS_PER_TOUR 1000
 #define STEPS_PER_SCRIPT 24 /* on average; in between, every actor is off its CPU */
 
 static unsigned long setting(const char *name, unsigned long otherwise)
@@ -52,6 +53,8 @@ static void walk(unsigned long steps, unsigned long suspend_every)
 	for (unsigned long step = 1; step <= steps; step++) {
 		if (suspend_every && step % suspend_every == suspend_every / 2)
 			take_suspend_step();
+		else if (step % STEPS_PER_TOUR == STEPS_PER_TOUR * 3 / 4)
+			take_tour();
 		else
 			take_random_step();
 		check_sets();

@@ -10,6 +10,7 @@
 
 #define LEAST_PERIOD 40000 /* so that the throttle leaves the samples alone */
 
+/* In the order of their kinds. */
 static const struct event software[] = {
 	{ "task-clock", CLOCK, 1, false },	    { "tsc", TSC, 1, false },
 	{ "context-switches", SWITCHES, 1, false }, { "cpu-migrations", MIGRATIONS, 1, false },
@@ -19,7 +20,8 @@ static const struct event software[] = {
 static const struct event p_core_instructions = { "cpu_core/instructions/u", INSTRUCTIONS, 1,
 						  true };
 
-/* The first is "instructions:u". */
+/* The first is "instructions:u". Every model has the first NR_PLAIN. */
+#define NR_PLAIN 3
 static struct event hardware[8];
 static unsigned int nr_hardware, nr_general;
 
@@ -65,13 +67,13 @@ static struct actor *random_actor(void)
 	return actor;
 }
 
-/* An ordinary user has to rest after each attach, and may count no CPU. */
+/* An ordinary user counts no CPU, and no other process. */
 static void choose_target(struct request *request, struct actor *actor)
 {
 	static const uint32_t inherits[] = { PERFCTR_SET_INHERIT, PERFCTR_SET_INHERIT_THREADS,
 					     PERFCTR_SET_INHERIT_PROCESSES,
 					     PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC };
-	unsigned int choice = random_below(geteuid() ? 16 : 20);
+	unsigned int choice = random_below(geteuid() ? 18 : 20);
 
 	request->actor = actor;
 	if (choice >= 18) {
@@ -79,7 +81,9 @@ static void choose_target(struct request *request, struct actor *actor)
 		request->actor = NULL;
 		request->cpus = 1 + random_below((1 << model.nr_cpus) - 1);
 	} else if (choice >= 16) {
-		request->actor = random_actor();
+		do
+			request->actor = random_actor();
+		while (geteuid() && request->actor->is_process);
 		request->target = request->actor->is_process && one_in(2) ? PERFCTR_TARGET_PROCESS :
 									    PERFCTR_TARGET_THREAD;
 	}
@@ -96,6 +100,21 @@ static void add_hardware(struct request *request, unsigned int count)
 {
 	while (count--)
 		add_event(request, &hardware[random_below(nr_hardware)]);
+}
+
+void add_software(struct request *request, enum kind kind)
+{
+	add_event(request, &software[kind - NR_HARDWARE_KINDS]);
+}
+
+struct request plain_request(struct actor *actor, uint32_t flags)
+{
+	struct request request = { .target = PERFCTR_TARGET_SELF, .actor = actor, .flags = flags };
+
+	add_event(&request, hardware);
+	if (!one_in(4))
+		add_event(&request, &hardware[random_below(NR_PLAIN)]);
+	return request;
 }
 
 static void choose_events(struct request *request, int signal)
@@ -116,6 +135,10 @@ static void choose_events(struct request *request, int signal)
 	} else if (choice == 5 && request->actor && model.hybrid) {
 		add_event(request, &p_core_instructions);
 		add_hardware(request, random_below(2));
+	} else if (choice == 6 && request->actor) {
+		add_event(request, hardware);
+		add_hardware(request, random_below(2));
+		request->frequency = FREQUENCY;
 	} else if (choice < 19) {
 		add_hardware(request, 1 + random_below(3));
 	}
@@ -156,6 +179,8 @@ void spell_request(const struct request *request, struct spelling *spelling)
 	for (unsigned int i = 0; i < request->nr_events; i++) {
 		if (!i && request->period)
 			end += sprintf(end, "instructions/period=%lu/u", request->period);
+		else if (!i && request->frequency)
+			end += sprintf(end, "instructions/freq=%u/u", request->frequency);
 		else
 			end += sprintf(end, "%s%s", i ? "," : "", request->event[i]->name);
 	}

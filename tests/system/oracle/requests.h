@@ -12,7 +12,13 @@ struct spelling {
 	struct perfctr_options options;
 };
 
+#define FREQUENCY 2000 /* samples a second */
+
 void requests_init(void);
+
+/* For the actor itself: instructions, and perhaps one more event that every model counts plainly. */
+struct request plain_request(struct actor *actor, uint32_t flags);
+void add_software(struct request *request, enum kind kind);
 
 /* For a set that the actor opens or configures. `signal` is the one to use, if it wants one. */
 struct request choose_request(struct actor *actor, int signal);

@@ -36,6 +36,7 @@ static struct stage *stage;
 static unsigned int nr_ops;
 static size_t buffer_used;
 static struct actor *acting;
+static struct op *aim; /* tells the actor that was woken last where its operations begin */
 static char *program;
 
 static struct seat *seat_of(const struct actor *actor)
@@ -78,20 +79,50 @@ struct actor *script_actor(void)
 	return acting;
 }
 
+void script_wake(struct actor *actor)
+{
+	aim = ADD(&op_store, 0, (long)&seat_of(actor)->next);
+	ADD(&op_retry, WAKE(seat_of(actor)));
+}
+
+void script_go_on_as(struct actor *actor)
+{
+	ADD(&op_sleep, 0)->data = actor;
+	acting = actor;
+	aim->argument[0] = (long)&stage->op[nr_ops];
+}
+
+void script_await_sleep(struct actor *actor)
+{
+	ADD(&op_retry, COUNT_SLEEPERS(seat_of(actor)));
+}
+
 void script_pass_to(struct actor *actor)
 {
-	struct seat *from = seat_of(acting), *to = seat_of(actor);
-	struct op *aim;
+	struct actor *from = acting;
 
 	if (actor == acting || !nr_ops) {
 		acting = actor;
 		return;
 	}
-	aim = ADD(&op_store, 0, (long)&to->next);
-	ADD(&op_retry, WAKE(to));
-	ADD(&op_sleep, 0)->data = actor;
-	acting = actor;
-	aim->argument[0] = (long)ADD(&op_retry, COUNT_SLEEPERS(from));
+	script_wake(actor);
+	script_go_on_as(actor);
+	script_await_sleep(from);
+}
+
+void script_store(uint64_t *word, uint64_t value)
+{
+	ADD(&op_store, value, (long)word);
+}
+
+void script_spin_until(const uint64_t *word)
+{
+	ADD(&op_spin, (long)word);
+}
+
+struct op *script_count_writes(void)
+{
+	return ADD(&op_writes, 0);
 }
 
 void *script_buffer(size_t size)
@@ -233,7 +264,7 @@ void script_clone(struct actor *child, bool process)
 
 	op->effect = cloned;
 	op->data = child;
-	ADD(&op_retry, COUNT_SLEEPERS(seat_of(child)));
+	script_await_sleep(child);
 	script_run();
 }
 

@@ -38,6 +38,20 @@ void script_init(void);
 struct actor *script_actor(void);
 void script_pass_to(struct actor *actor);
 
+/*
+ * The three parts of script_pass_to(). What is added between them runs in both actors at once, but
+ * is replayed in its order. So no set may count either actor meanwhile.
+ */
+void script_wake(struct actor *actor);
+void script_go_on_as(struct actor *actor); /* the acting one goes to sleep */
+void script_await_sleep(struct actor *actor);
+
+void script_store(uint64_t *word, uint64_t value);
+void script_spin_until(const uint64_t *word); /* until it isn't 0 */
+
+/* The result is how often the actor's CPU has written a register of its PMU, in 32 bits. */
+struct op *script_count_writes(void);
+
 /* Memory that every actor shares. It isn't cleared, and lasts until the next script is begun. */
 void *script_buffer(size_t size);
 

@@ -58,6 +58,18 @@ static bool control_some_set(const char *what, long request)
 	return set;
 }
 
+void start_set(struct set *set)
+{
+	note_step("starts set %d", set->index, 0);
+	control(set, PERFCTR_START);
+}
+
+void stop_set(struct set *set)
+{
+	note_step("stops set %d", set->index, 0);
+	control(set, PERFCTR_STOP);
+}
+
 bool step_start(void)
 {
 	return control_some_set("starts set %d", PERFCTR_START);
@@ -75,10 +87,12 @@ bool step_reset(void)
 
 /* The state page */
 
-static void map_page(struct set *set)
+void map_page(struct set *set)
 {
 	long address = PAGES_ADDRESS + set->index * PAGE;
 
+	if (mapped_page[set->index])
+		return;
 	SCRIPT_SYSCALL(SYS_mmap, address, PAGE, PROT_READ, MAP_SHARED | MAP_FIXED_NOREPLACE,
 		       set->fd, 0);
 	mapped_page[set->index] = (void *)address;
@@ -141,22 +155,29 @@ static void configured(const struct op *op)
 	}
 }
 
-static void configure(struct set *set)
+void ask_for(struct set *set, const struct request *request)
 {
 	struct configuration *c = script_buffer(sizeof(*c));
 	struct op *op;
 
 	c->handle = set->handle;
-	c->request = choose_request(script_actor(), SIGRTMIN + set->index);
-	spell_request(&c->request, &c->spelling);
+	c->request = *request;
+	spell_request(request, &c->spelling);
 	journal_add(script_actor()->index,
-		    set->handle ? "stops set %d and asks it for " : "asks a new set %d for ",
-		    set->index, 0, describe_request(&c->request));
-	if (set->handle)
-		control(set, PERFCTR_STOP);
+		    set->handle ? "asks set %d for " : "asks a new set %d for ", set->index, 0,
+		    describe_request(request));
 	op = script_call(call_configure, c, MOST_TO_OPEN);
 	op->effect = configured;
 	op->set = set;
+}
+
+static void configure(struct set *set)
+{
+	struct request request = choose_request(script_actor(), SIGRTMIN + set->index);
+
+	if (set->handle)
+		stop_set(set);
+	ask_for(set, &request);
 	script_run();
 }
 
@@ -193,19 +214,25 @@ static void closed(const struct op *op)
 	op->set->handle = NULL;
 }
 
-bool step_close(void)
+void close_set(struct set *set)
 {
-	struct set *set = &model.set[random_below(NR_SETS)];
 	struct op *op;
 
-	if (!set->handle || !is_resident(script_actor()))
-		return false;
 	note_step("closes set %d", set->index, 0);
 	unmap_page(set);
 	op = script_call(call_close, set->handle, MOST_TO_OPEN);
 	op->effect = closed;
 	op->set = set;
 	script_run();
+}
+
+bool step_close(void)
+{
+	struct set *set = &model.set[random_below(NR_SETS)];
+
+	if (!set->handle || !is_resident(script_actor()))
+		return false;
+	close_set(set);
 	return true;
 }
 

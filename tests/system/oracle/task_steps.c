@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "journal.h"
+#include "shortcuts.h"
 #include "steps.h"
 
 static int online_fd[MOST_CPUS];
@@ -82,16 +83,32 @@ static void move_actor(struct actor *actor, int cpu)
 	op->data = actor;
 }
 
+void migrate(struct actor *actor, int cpu)
+{
+	note_step("moves task %d to CPU %d", actor->index, cpu);
+	move_actor(actor, cpu);
+}
+
 bool step_migrate(void)
 {
 	struct actor *actor = one_in(4) ? some_actor() : script_actor();
 	int cpu = some_online_cpu();
 
-	if (actor) {
-		note_step("moves task %d to CPU %d", actor->index, cpu);
-		move_actor(actor, cpu);
-	}
+	if (actor)
+		migrate(actor, cpu);
 	return actor;
+}
+
+void yield_to(struct actor *actor)
+{
+	struct op *watch;
+
+	if (actor == script_actor())
+		return;
+	note_step("yields to task %d", actor->index, 0);
+	watch = watch_switch();
+	script_pass_to(actor);
+	end_watch(watch);
 }
 
 bool step_yield(void)
@@ -100,18 +117,26 @@ bool step_yield(void)
 
 	if (!actor || actor == script_actor())
 		return false;
-	note_step("yields to task %d", actor->index, 0);
-	script_pass_to(actor);
+	yield_to(actor);
 	return true;
 }
 
 bool step_nap(void)
 {
 	static const struct timespec moment = { 0, 50000 };
+	struct op *watch;
 
 	note_step("sleeps for a moment", 0, 0);
+	watch = watch_switch();
 	SCRIPT_SYSCALL(SYS_nanosleep, (long)&moment);
+	end_watch(watch);
 	return true;
+}
+
+void create_task(struct actor *child, bool process)
+{
+	note_step(process ? "forks task %d" : "creates task %d, a thread", child->index, 0);
+	script_clone(child, process);
 }
 
 bool step_clone(void)
@@ -121,8 +146,7 @@ bool step_clone(void)
 
 	if (child->tid || script_actor()->is_process)
 		return false;
-	note_step(process ? "forks task %d" : "creates task %d, a thread", child->index, 0);
-	script_clone(child, process);
+	create_task(child, process);
 	return true;
 }
 
