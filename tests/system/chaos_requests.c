@@ -148,7 +148,8 @@ void random_request(struct dice *dice, struct request *request)
 	*config = raw_config(request->event, 0);
 	if (chance(dice, 40)) {
 		config->sample_type = roll(dice, 1 << 17) & ALL_SAMPLE_FIELDS;
-		config->records = chance(dice, 30) ? roll(dice, 16) : 0;
+		config->records = chance(dice, 30) ? roll(dice, PERFCTR_RECORD_WAKE_AT_CODE << 1) :
+						     0;
 		config->watermark = PICK(dice, 0, 1, 1000, UINT32_MAX);
 	}
 	choose_target(dice, request);

@@ -143,7 +143,8 @@ TEST_LOOP(each_failed_allocation_gives_an_error_and_leaks_nothing, "", 4)
 		config = on_cpus(1, with_flags(PERFCTR_SET_MULTIPLEX, raw_config(events, 6)));
 	} else if (_i == 2) {
 		config = on_process(puppet_process()->tid, PERFCTR_SET_INHERIT, config);
-		config.records = PERFCTR_RECORD_TASKS;
+		config.records = PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS |
+				 PERFCTR_RECORD_WAKE_AT_CODE;
 	} else if (_i == 3) {
 		events[0].period = LOOP;
 		config.sample_type = PERFCTR_SAMPLE_IP;
