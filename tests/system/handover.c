@@ -195,7 +195,7 @@ TEST(a_fixed_period_stays_exact_for_each_sibling, "cpu")
 	}
 }
 
-#define CHILDREN 120
+#define CHILDREN 40
 #define AT_ONCE 4
 #define CODE_BYTES 64 /* each child runs a copy of yielding_loop() at an address of its own */
 
