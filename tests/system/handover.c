@@ -200,17 +200,6 @@ TEST(a_fixed_period_stays_exact_for_each_sibling, "cpu")
 #define CODE_BYTES 64 /* each child runs a copy of yielding_loop() at an address of its own */
 
 typedef void loop_fn(uint64_t turns, uint64_t rounds_in_each);
-extern const char yielding_loop[], yielding_loop_end[];
-
-/* clang-format off */
-asm(".pushsection .rodata\n"
-	"yielding_loop: mov %rsi, %rcx\n"
-	"1: dec %rcx; jnz 1b\n"
-	"mov $24, %eax; syscall\n" /* sched_yield */
-	"dec %rdi; jnz yielding_loop; ret\n"
-	"yielding_loop_end:\n"
-	".popsection");
-/* clang-format on */
 
 static void run_loop(void *code)
 {

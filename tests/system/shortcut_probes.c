@@ -59,3 +59,14 @@ void run_at_priority(pid_t tid, int priority)
 	need_root();
 	ck_assert_int_eq(sched_setscheduler(tid, SCHED_FIFO, &(struct sched_param){ priority }), 0);
 }
+
+/* clang-format off */
+asm(".pushsection .rodata\n"
+	".globl yielding_loop, yielding_loop_end\n"
+	"yielding_loop: mov %rsi, %rcx\n"
+	"1: dec %rcx; jnz 1b\n"
+	"mov $24, %eax; syscall\n" /* sched_yield */
+	"dec %rdi; jnz yielding_loop; ret\n"
+	"yielding_loop_end:\n"
+	".popsection");
+/* clang-format on */

@@ -13,6 +13,9 @@
 bool read_state_and_clocks(int fd, const volatile struct perfctr_state *state,
 			   struct perfctr_snapshot *snapshot);
 
+/* The code of f(turns, rounds), to be copied anywhere. It spins and yields in each turn. */
+extern const char yielding_loop[], yielding_loop_end[];
+
 void await_sleepers(uint32_t *futex, int count);
 void wake_sleepers(uint32_t *futex);
 
