@@ -59,9 +59,13 @@ _perfctr()
 	done
 
 	case $prev:$cur in
-	-e:* | --event:*) _perfctr_offer_in_list "$(_perfctr_names "$1")" ;;
+	-e:* | --event:* | --pfm-events:*) _perfctr_offer_in_list "$(_perfctr_names "$1")" ;;
 	-M:* | --metrics:*) _perfctr_metrics "$1" ;;
 	--td-level:*) _perfctr_offer '1 2' ;;
+	--cputype:*) _perfctr_offer 'core atom' ;;
+	--control:*) _perfctr_offer 'fifo: fd:' && compopt -o nospace ;;
+	--pre:* | --post:*) _perfctr_offer "$(compgen -c -- "$cur")" ;;
+	--unit:* | --pmu-filter:*) _perfctr_offer "$(ls /sys/bus/event_source/devices)" ;;
 	-o:* | --output:*) _filedir ;;
 	-p:* | --pid:*) _pids ;;
 	*:-*) _perfctr_offer "$("$1" "${subcommand[@]}" --help | grep -oE -- '--[a-z-]+' | sort -u)" ;;

@@ -8,12 +8,14 @@
  *	        cpu/event=0x51,period=0x186a3,umask=0x1/
  */
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ask_perf.h"
 #include "cores.h"
+#include "pmus.h"
 
 #define PERF_LIST "exec 2>/dev/null </dev/null; perf list --details --deprecated pmu"
 #define NAME_INDENT 2
@@ -105,7 +107,7 @@ static bool prints_whole_offcore_values(const struct perf_event *events)
 	return false;
 }
 
-int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code *code)
+static const struct perf_event *perfs_events(void)
 {
 	static struct perf_event *events;
 	static bool asked;
@@ -113,6 +115,13 @@ int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code 
 	if (!asked)
 		events = read_perf_list();
 	asked = true;
+	return events;
+}
+
+int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code *code)
+{
+	const struct perf_event *events = perfs_events();
+
 	for (const struct perf_event *event = events; event; event = event->next) {
 		if (!is_same_name(event->name, name) || !is_for_core(event, core))
 			continue;
@@ -121,4 +130,25 @@ int ask_perf(const char *name, enum perfctr_core_type core, struct perfctr_code 
 		return encode_terms(event->terms, code);
 	}
 	return -ENOENT;
+}
+
+bool ask_perf_for_uncore(const char *name, const char **pmu, const char **terms)
+{
+	if (!strpbrk(name, "._"))
+		return false;
+	for (const struct perf_event *event = perfs_events(); event; event = event->next) {
+		size_t length = strlen(event->pmu);
+
+		if (!is_same_name(event->name, name) || is_core_pmu(event->pmu))
+			continue;
+		if (strstr(event->terms, "config") && !prints_whole_offcore_values(perfs_events()))
+			break;
+		/* perf may print one PMU of a kind, such as uncore_imc_0, for them all. */
+		if (!fnmatch("*_+([0-9])", event->pmu, FNM_EXTMATCH))
+			length = strrchr(event->pmu, '_') - event->pmu;
+		*pmu = must(strndup(event->pmu, length));
+		*terms = event->terms;
+		return true;
+	}
+	return false;
 }

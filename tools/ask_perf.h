@@ -8,4 +8,7 @@
 /* For perfctr_set_name_source(). The first call runs perf. */
 perfctr_name_source ask_perf;
 
+/* The same for an event outside the core: gives its kind of PMU and its terms. */
+bool ask_perf_for_uncore(const char *name, const char **pmu, const char **terms);
+
 #endif

@@ -257,7 +257,7 @@ int cmd_info(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
 	struct perfctr_info info = { .size = sizeof(info), .flags = PERFCTR_INFO_PROBE };
-	int option = next_option(argc, argv, "h", options, NULL);
+	int option = getopt_long(argc, argv, "h", options, NULL);
 	struct perfctr_error error;
 
 	if (option == 'h') {

@@ -18,11 +18,15 @@ static inline void add_flag(struct json_object *object, const char *key, bool fl
 	json_object_object_add(object, key, must(json_object_new_boolean(flag)));
 }
 
+/* Gives the array that the object has already, if it has one. */
 static inline struct json_object *add_array(struct json_object *object, const char *key)
 {
-	struct json_object *array = must(json_object_new_array());
+	struct json_object *array = json_object_object_get(object, key);
 
-	json_object_object_add(object, key, array);
+	if (!array) {
+		array = must(json_object_new_array());
+		json_object_object_add(object, key, array);
+	}
 	return array;
 }
 

@@ -1,32 +1,61 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* One measurement, from opening the sets to the end of the target. */
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "run.h"
 
-static int open_sets(struct run *run, const char *events, struct perfctr_options *options,
+struct lists {
+	const char *pinned, *events;
+};
+
+static int open_list(struct run *run, const char *events, struct perfctr_options options,
 		     struct perfctr_error *error)
 {
 	const struct target *target = run->target;
-	unsigned int nr = target->nr_ids ?: 1;
 
-	run->sets = must(calloc(nr, sizeof(*run->sets)));
-	run->polled = must(calloc(nr + 2, sizeof(*run->polled)));
-	for (unsigned int i = 0; i < nr; i++) {
+	for (unsigned int i = 0; events && i < (target->nr_ids ?: 1); i++) {
+		struct perfctr *set;
+
 		if (target->nr_ids)
-			options->pid = target->ids[i];
-		run->sets[i] = perfctr_open(events, options, error);
-		if (!run->sets[i])
+			options.pid = target->ids[i];
+		set = perfctr_open(events, &options, error);
+		/* Among all processes, some are kernel threads and some have exited. */
+		if (!set && target->everyone && error->refusal.reason == PERFCTR_NO_TASK)
+			continue;
+		if (!set)
 			return -error->code;
-		run->polled[i] = (struct pollfd){ perfctr_fd(run->sets[i]), POLLIN, 0 };
-		run->nr_sets++;
+		run->polled[run->nr_sets] = (struct pollfd){ perfctr_fd(set), POLLIN, 0 };
+		run->sets[run->nr_sets++] = set;
 	}
-	run->polled[nr] = (struct pollfd){ workload_signal_fd(), POLLIN, 0 };
-	run->polled[nr + 1].fd = -1;
+	return 0;
+}
+
+static int open_sets(struct run *run, struct lists lists, const struct perfctr_options *options,
+		     struct perfctr_error *error)
+{
+	unsigned int most = 2 * (run->target->nr_ids ?: 1);
+	struct perfctr_options steady = *options;
+	int ret;
+
+	if (run->target->nr_ids > 1)
+		workload_raise_file_limit();
+	run->sets = must(calloc(most, sizeof(*run->sets)));
+	run->polled = must(calloc(most + 2, sizeof(*run->polled)));
+	steady.flags &= ~PERFCTR_SET_MULTIPLEX;
+	ret = open_list(run, lists.pinned, steady, error);
+	run->pinned_refused = ret;
+	run->nr_pinned_sets = run->nr_sets;
+	ret = ret ?: open_list(run, lists.events, *options, error);
+	if (ret)
+		return ret;
+	run->polled[run->nr_sets] = (struct pollfd){ workload_signal_fd(), POLLIN, 0 };
+	run->polled[run->nr_sets + 1].fd = -1;
 	return 0;
 }
 
@@ -47,28 +76,43 @@ static int fork_command(struct run *run, struct perfctr_error *error)
 	return ret;
 }
 
-/* With -i the command can't inherit a set, so the set is attached to it before its exec. */
-static int attach_to_command(struct run *run, const char *events, struct perfctr_options *options,
+/*
+ * With -i the command can't inherit a set, and a set that is started by hand would count perfctr
+ * too. In those cases the set is attached to the command before its exec.
+ */
+static int attach_to_command(struct run *run, struct lists lists, struct perfctr_options *options,
 			     struct perfctr_error *error)
 {
+	const char *flag = run->target->no_inherit	? "-i" :
+			   run->target->starts_disabled ? "-D" :
+							  "--control";
 	int ret = fork_command(run, error);
 
 	if (ret)
 		return ret;
 	options->target = PERFCTR_TARGET_THREAD;
 	options->pid = run->workload.pid;
-	ret = open_sets(run, events, options, error);
+	ret = open_sets(run, lists, options, error);
 	if (ret && error->refusal.reason == PERFCTR_TARGET_DENIED)
-		snprintf(error->message, sizeof(error->message), "%s; %s",
-			 "-i attaches to the command, and the kernel's ptrace policy forbids that",
-			 "leave out -i, or run as root");
+		snprintf(
+			error->message, sizeof(error->message),
+			"%s attaches to the command, and the kernel's ptrace policy forbids that; leave out %s, or run as root",
+			flag, flag);
 	return ret;
 }
 
 int run_open(struct run *run, const struct target *target, const char *events,
 	     const struct perfctr_options *options, struct perfctr_error *error)
 {
+	return run_open_pinned(run, target, NULL, events, options, error);
+}
+
+int run_open_pinned(struct run *run, const struct target *target, const char *pinned,
+		    const char *events, const struct perfctr_options *options,
+		    struct perfctr_error *error)
+{
 	struct perfctr_options request = *options;
+	struct lists lists = { pinned, events };
 	int ret;
 
 	*run = (struct run){ .target = target };
@@ -81,13 +125,13 @@ int run_open(struct run *run, const struct target *target, const char *events,
 	 * To count a command, perfctr opens a set on its own thread, and the command inherits it.
 	 * That is cheaper than attaching. A task starts to count at its exec, so perfctr never does.
 	 */
-	if (target->kind == PERFCTR_TARGET_SELF)
+	if (target_starts_on_exec(target))
 		request.flags |= PERFCTR_SET_START_ON_EXEC;
 
-	if (target->kind == PERFCTR_TARGET_SELF && target->no_inherit) {
-		ret = attach_to_command(run, events, &request, error);
+	if (target->kind == PERFCTR_TARGET_SELF && (target->no_inherit || target->attaches)) {
+		ret = attach_to_command(run, lists, &request, error);
 	} else {
-		ret = open_sets(run, events, &request, error);
+		ret = open_sets(run, lists, &request, error);
 		if (!ret && target->command)
 			ret = fork_command(run, error);
 	}
@@ -117,11 +161,16 @@ struct perfctr_table *run_read_table(const struct run *run, unsigned int set,
 	return table;
 }
 
+void run_enable(struct run *run, bool enable)
+{
+	for_all_sets(run, enable ? perfctr_start : perfctr_stop, enable ? "start" : "stop");
+}
+
 int run_start(struct run *run)
 {
 	run->start_ns = now_ns();
-	if (run->target->kind != PERFCTR_TARGET_SELF)
-		for_all_sets(run, perfctr_start, "start");
+	if (run->target->kind != PERFCTR_TARGET_SELF && !run->target->starts_disabled)
+		run_enable(run, true);
 	return run->target->command ? workload_release(&run->workload) : 0;
 }
 
@@ -130,8 +179,8 @@ static bool has_ended(const struct run *run)
 {
 	if (run->target->command)
 		return !run->workload.pid;
-	if (run->interrupted)
-		return true;
+	if (run->interrupted || !run->nr_sets)
+		return run->interrupted;
 	for (unsigned int i = 0; i < run->nr_sets; i++)
 		if (run->polled[i].fd >= 0)
 			return false;
@@ -156,7 +205,7 @@ static bool poll_once(struct run *run, uint64_t deadline)
 		data |= run->polled[i].revents & POLLIN;
 		if (run->polled[i].revents & ~POLLIN) {
 			run->polled[i].fd = -1;
-			run->target_exited |= run->target->nr_ids;
+			run->target_exited |= run->target->nr_ids && !run->target->everyone;
 		}
 	}
 	return data || run->polled[run->nr_sets + 1].revents;
@@ -168,7 +217,7 @@ static bool has_live_descendants(const struct run *run)
 	struct perfctr_table *table;
 	bool alive = false;
 
-	if (run->target->kind != PERFCTR_TARGET_SELF || run->target->no_inherit)
+	if (run->target->kind != PERFCTR_TARGET_SELF || run->target->no_inherit || !run->nr_sets)
 		return false;
 	table = run_read_table(run, 0, PERFCTR_SPLIT_TARGETS);
 	for (unsigned int i = 0; i < table->nr_rows; i++)
@@ -186,7 +235,7 @@ static void stop_counting(struct run *run)
 {
 	run->end_ns = now_ns();
 	run->outlived = has_live_descendants(run);
-	for_all_sets(run, perfctr_stop, "stop");
+	run_enable(run, false);
 	run->outlived = run->outlived || has_live_descendants(run);
 }
 
@@ -204,6 +253,28 @@ enum run_event run_wait(struct run *run, uint64_t deadline)
 	}
 	stop_counting(run);
 	return RUN_DONE;
+}
+
+void run_stop(struct run *run)
+{
+	run->end_ns = now_ns();
+	run_enable(run, false);
+}
+
+void run_finish_command(struct run *run, int signal)
+{
+	struct pollfd signals = { workload_signal_fd(), POLLIN, 0 };
+	struct workload *command = &run->workload;
+
+	if (command->pid && signal)
+		kill(command->pid, signal);
+	while (command->pid) {
+		poll(&signals, 1, -1);
+		run->interrupted |= workload_handle_signals(command);
+	}
+	if (!run->interrupted && WIFSIGNALED(command->status) &&
+	    WTERMSIG(command->status) == signal)
+		command->status = 0;
 }
 
 void run_close(struct run *run)

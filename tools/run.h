@@ -17,8 +17,10 @@ struct run {
 	const struct target *target;
 	struct perfctr **sets; /* one for each id after -p or -t, else one */
 	unsigned int nr_sets;
-	struct pollfd *polled;	  /* the sets, the signals, then run_watch()'s descriptor */
-	struct workload workload; /* zero without a command */
+	unsigned int nr_pinned_sets; /* of those, from the first on: see run_open_pinned() */
+	bool pinned_refused;	     /* it was one of them that failed to open */
+	struct pollfd *polled;	     /* the sets, the signals, then run_watch()'s descriptor */
+	struct workload workload;    /* zero without a command */
 	uint64_t start_ns, end_ns;
 	bool interrupted;   /* a signal such as Ctrl-C asked perfctr to end */
 	bool target_exited; /* one of the targets of -p or -t has no task left */
@@ -38,14 +40,31 @@ enum run_event {
 int run_open(struct run *run, const struct target *target, const char *events,
 	     const struct perfctr_options *options, struct perfctr_error *error);
 
+/*
+ * The same, but first opens sets for the list `pinned`, which never take turns. Either list may be
+ * NULL. With no set at all, the run still has its command and its times.
+ */
+int run_open_pinned(struct run *run, const struct target *target, const char *pinned,
+		    const char *events, const struct perfctr_options *options,
+		    struct perfctr_error *error);
+
 /* Makes run_wait() also return RUN_DATA while `fd` is readable. */
 void run_watch(struct run *run, int fd);
 
 /* Starts counting. If the command can't run, it says why and returns the status to exit with. */
 int run_start(struct run *run);
 
+/* Starts or stops counting in mid-run. A command's sets need target->attaches for that. */
+void run_enable(struct run *run, bool enable);
+
 /* `deadline` is a time from now_ns(), or 0 for none. */
 enum run_event run_wait(struct run *run, uint64_t deadline);
+
+/* Ends the counting before run_wait() has returned RUN_DONE. */
+void run_stop(struct run *run);
+
+/* Then waits for the command, after sending it `signal` unless that is 0. To die of it is success. */
+void run_finish_command(struct run *run, int signal);
 
 /* Reads one of the sets, and exits if that fails. The caller frees the table. */
 struct perfctr_table *run_read_table(const struct run *run, unsigned int set,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The flags that say what to count. */
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -16,11 +17,20 @@ const char target_help[] =
 	"  -t, --tid TID,...       running threads\n"
 	"  -i, --no-inherit        leave out the threads and children that the target creates\n";
 
+static _Noreturn void fail_mixed_kinds(void)
+{
+	die("choose one kind of target: CPUs (-a, -C), processes (-p) or threads (-t)");
+}
+
 static void set_kind(struct target *target, enum perfctr_target kind)
 {
-	if (target->kind != PERFCTR_TARGET_SELF && target->kind != kind)
-		die("choose one kind of target: CPUs (-a, -C), processes (-p) or threads (-t)");
-	target->kind = kind;
+	bool differs = target->kind != PERFCTR_TARGET_SELF && target->kind != kind;
+
+	if (differs && kind != PERFCTR_TARGET_CPUS && target->kind != PERFCTR_TARGET_CPUS)
+		fail_mixed_kinds();
+	target->overrides_cpus |= differs;
+	if (!differs || kind != PERFCTR_TARGET_CPUS)
+		target->kind = kind;
 }
 
 /* The process that a thread belongs to. An unknown id is returned as it is, to be refused later. */
@@ -97,7 +107,28 @@ bool target_option(struct target *target, int option, const char *argument)
 
 void target_finish(struct target *target, char **rest)
 {
+	if (target->overrides_cpus)
+		fail_mixed_kinds();
+	if (target->kind != PERFCTR_TARGET_CPUS) {
+		free(target->cpus);
+		target->cpus = NULL;
+	}
 	target->command = rest[0] ? rest : NULL;
 	if (!target->command && target->kind == PERFCTR_TARGET_SELF)
 		die("nothing to count: give a command, or one of -a, -C, -p and -t");
+}
+
+void target_every_process(struct target *target)
+{
+	DIR *processes = opendir("/proc");
+	struct dirent *entry;
+
+	if (!processes)
+		die_errno("cannot list the processes in /proc");
+	target->kind = PERFCTR_TARGET_PROCESS;
+	target->everyone = true;
+	while ((entry = readdir(processes)))
+		if (atoi(entry->d_name))
+			add_id(target, atoi(entry->d_name));
+	closedir(processes);
 }

@@ -12,8 +12,17 @@ struct target {
 	pid_t *ids;		  /* each process or thread once */
 	unsigned int nr_ids;
 	bool no_inherit;
-	char **command; /* or NULL; with -a, -C, -p or -t it only sets how long to count */
+	bool overrides_cpus;  /* -p or -t came with -a or -C; target_finish() refuses that */
+	bool everyone;	      /* the ids are those of all processes, of which some may be gone */
+	bool attaches;	      /* the command's sets are started and stopped while it runs */
+	bool starts_disabled; /* counting waits for run_enable() */
+	char **command;	      /* or NULL; with -a, -C, -p or -t it only sets how long to count */
 };
+
+static inline bool target_starts_on_exec(const struct target *target)
+{
+	return target->kind == PERFCTR_TARGET_SELF && !target->starts_disabled;
+}
 
 #define TARGET_SHORT_OPTIONS "aC:p:t:i"
 
@@ -33,5 +42,8 @@ bool target_option(struct target *target, int option, const char *argument);
 
 /* Takes what follows the options. Exits if that leaves nothing to count. */
 void target_finish(struct target *target, char **rest);
+
+/* Turns the target into the processes that exist now. */
+void target_every_process(struct target *target);
 
 #endif

@@ -10,45 +10,6 @@
 
 #include "tool.h"
 
-/* Flags of perf's that getopt would take for an abbreviation of one of ours. */
-static const struct {
-	const char *ours, *perfs;
-} lookalikes[] = {
-	{ "per-core-type", "per-core" },
-};
-
-/* `word` is a long option as typed, and `option` is getopt's match. NULL if that match is safe. */
-static const char *perf_flag_meant(const char *word, const struct option *option)
-{
-	const char *name = word + strlen("--");
-
-	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
-		if (!strcmp(option->name, lookalikes[i].ours) &&
-		    !strncmp(name, lookalikes[i].perfs, strcspn(name, "=")))
-			return lookalikes[i].perfs;
-	return NULL;
-}
-
-int next_option(int argc, char **argv, const char *letters, const struct option *options,
-		int *index)
-{
-	int found = -1, option = getopt_long(argc, argv, letters, options, &found);
-	const char *word, *meant;
-
-	if (found < 0)
-		return option;
-	if (index)
-		*index = found;
-
-	word = argv[optarg == argv[optind - 1] ? optind - 2 : optind - 1];
-	meant = perf_flag_meant(word, &options[found]);
-	if (!meant)
-		return option;
-	fprintf(stderr, "%s: option '%s' is not supported: perf's --%s is not our --%s\n", argv[0],
-		word, meant, options[found].name);
-	return '?';
-}
-
 void bad_usage(const char *command)
 {
 	fprintf(stderr, "See '%s --help'.\n", command);
@@ -86,6 +47,15 @@ char *format_text(const char *format, ...)
 	length = vasprintf(&text, format, args);
 	va_end(args);
 	return must(length < 0 ? NULL : text);
+}
+
+char *trimmed_copy(const char *text, size_t length)
+{
+	for (; length && strchr(SPACES, *text); length--)
+		text++;
+	while (length && strchr(SPACES, text[length - 1]))
+		length--;
+	return must(strndup(text, length));
 }
 
 void list_append(char **list, const char *item)

@@ -31,13 +31,6 @@ int cmd_mem(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
 
-/*
- * getopt_long() for every subcommand. It also refuses, with a message and the result '?', a flag
- * of perf's that getopt would take for an abbreviation of ours. `index` may be NULL.
- */
-int next_option(int argc, char **argv, const char *letters, const struct option *options,
-		int *index);
-
 /* For after a message about the command line: points to `command` --help, and exits. */
 _Noreturn void bad_usage(const char *command);
 
@@ -46,6 +39,9 @@ void *must(void *allocated);
 
 /* Like sprintf, into memory that the caller frees. */
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A copy of so many characters, without the spaces around them. */
+char *trimmed_copy(const char *text, size_t length);
 
 /* The whole number in the argument of `option`, such as "-r". Exits on anything else. */
 uint64_t parse_number(const char *option, const char *text, uint64_t min, uint64_t max);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Runs a command with the arguments, streams, signals and exit status that it would have alone. */
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@
 /* The settings that perfctr was started with. The command gets them back before its exec. */
 static sigset_t original_mask;
 static sighandler_t original_sigchld;
+static struct rlimit original_file_limit; /* zero unless perfctr has raised it */
 
 /* The signals that ask perfctr to end. Empty until workload_signal_fd() has blocked them. */
 static sigset_t ending_signals;
@@ -114,6 +116,8 @@ static _Noreturn void exec_when_released(char **command, int gate)
 	if (read(gate, &go, 1) == 1) {
 		signal(SIGCHLD, original_sigchld);
 		sigprocmask(SIG_SETMASK, &original_mask, NULL);
+		if (original_file_limit.rlim_max)
+			setrlimit(RLIMIT_NOFILE, &original_file_limit);
 		execvp(command[0], command);
 		error = errno;
 		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
@@ -204,6 +208,33 @@ void workload_cancel(struct workload *workload)
 	close(workload->gate);
 	workload->gate = -1;
 	reap_child(workload, 0);
+}
+
+int workload_run_script(const char *script, bool *interrupted)
+{
+	char **command = (char *[]){ "/bin/sh", "-c", (char *)script, NULL };
+	struct pollfd signals = { workload_signal_fd(), POLLIN, 0 };
+	struct workload shell = {};
+	int ret = workload_prepare(&shell, command);
+
+	if (ret) {
+		warnx("cannot start a shell: %s", strerror(-ret));
+		return W_EXITCODE(EXIT_PERFCTR, 0);
+	}
+	ret = workload_release(&shell);
+	while (shell.pid) {
+		poll(&signals, 1, -1);
+		*interrupted |= workload_handle_signals(&shell);
+	}
+	return ret ? W_EXITCODE(ret, 0) : shell.status;
+}
+
+void workload_raise_file_limit(void)
+{
+	if (original_file_limit.rlim_max || getrlimit(RLIMIT_NOFILE, &original_file_limit))
+		return;
+	setrlimit(RLIMIT_NOFILE,
+		  &(struct rlimit){ original_file_limit.rlim_max, original_file_limit.rlim_max });
 }
 
 int workload_pass_status(int status)

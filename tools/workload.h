@@ -37,6 +37,12 @@ int workload_release(struct workload *workload);
 /* Ends and reaps a child that was never released. */
 void workload_cancel(struct workload *workload);
 
+/* Runs a shell's command to its end, and returns the status from wait. Signals are passed on. */
+int workload_run_script(const char *script, bool *interrupted);
+
+/* Lets perfctr open as many files as it may. A command still gets the limit that perfctr got. */
+void workload_raise_file_limit(void);
+
 /* Takes a status from wait. Returns its exit code, or kills perfctr with the signal that it names. */
 int workload_pass_status(int status);
 

@@ -25,9 +25,8 @@ static bool find_raw(struct span name, struct perfctr_event *event)
 	if (!span_starts(name, (struct span)SPAN("r")) ||
 	    !pfc_span_to_number(span_from(name, 1), 16, &select))
 		return false;
-	/* libpfm4's tools print a select word with all four bits set, and perf ignores them. */
-	if ((select & SELECT_CONTROL) == SELECT_CONTROL)
-		select &= ~SELECT_CONTROL;
+	/* Other tools print the word with its mode, interrupt and enable bits. perf ignores them. */
+	select &= ~SELECT_CONTROL;
 	event->type = PERFCTR_TYPE_RAW;
 	event->code[0].config = select;
 	return true;

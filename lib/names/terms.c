@@ -57,33 +57,29 @@ static const struct term known_terms[] = {
 	{ SPAN("name"), .setting = SETS_NAME },
 };
 
+#define FOR_SAMPLES "it sets up one event's samples, and a set treats all its samples alike"
+#define FOR_TRACES "it is for hardware traces, which the module lacks"
+#define FOR_BITS "it sets bits that the module never allows"
+#define FOR_TARGET "all events of a set have one target"
+#define FOR_STAT "only 'perfctr stat' takes it"
+
 /* The terms that perf has and we lack. They are refused by name, so that none is taken for a typo. */
-static const char *const perf_terms[] = {
-	"acr_mask",
-	"aux-action",
-	"aux-output",
-	"aux-sample-size",
-	"branch_type",
-	"call-graph",
-	"config2",
-	"config3",
-	"config4",
-	"cpu",
-	"driver-config",
-	"in_tx",
-	"in_tx_cp",
-	"inherit",
-	"max-stack",
-	"metric-id",
-	"no-inherit",
-	"no-overwrite",
-	"nr",
-	"overwrite",
-	"percore",
-	"ratio-to-prev",
-	"snoop_rsp",
-	"stack-size",
-	"time",
+static const struct perf_term {
+	const char *key, *reason;
+} perf_terms[] = {
+	{ "acr_mask", FOR_BITS },	 { "aux-action", FOR_TRACES },
+	{ "aux-output", FOR_TRACES },	 { "aux-sample-size", FOR_TRACES },
+	{ "branch_type", FOR_SAMPLES },	 { "call-graph", FOR_SAMPLES },
+	{ "config2", FOR_BITS },	 { "config3", FOR_BITS },
+	{ "config4", FOR_BITS },	 { "cpu", FOR_STAT },
+	{ "driver-config", FOR_TRACES }, { "in_tx", FOR_BITS },
+	{ "in_tx_cp", FOR_BITS },	 { "inherit", FOR_TARGET },
+	{ "max-stack", FOR_SAMPLES },	 { "metric-id", FOR_STAT },
+	{ "no-inherit", FOR_TARGET },	 { "no-overwrite", FOR_SAMPLES },
+	{ "nr", FOR_SAMPLES },		 { "overwrite", FOR_SAMPLES },
+	{ "percore", FOR_STAT },	 { "ratio-to-prev", FOR_BITS },
+	{ "snoop_rsp", FOR_BITS },	 { "stack-size", FOR_SAMPLES },
+	{ "time", FOR_SAMPLES },
 };
 
 struct terms {
@@ -167,12 +163,12 @@ static const struct term *find_term(struct span key)
 	return NULL;
 }
 
-static bool is_perf_term(struct span key)
+static const struct perf_term *find_perf_term(struct span key)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(perf_terms); i++)
-		if (span_is(key, span_of(perf_terms[i])))
-			return true;
-	return false;
+		if (span_is(key, span_of(perf_terms[i].key)))
+			return &perf_terms[i];
+	return NULL;
 }
 
 /* Reads text that is no term. It is the event's name, unless the event is known already. */
@@ -181,15 +177,16 @@ static int read_event_name(struct parser *parser, struct terms *terms, struct sp
 {
 	/* A vendor's name may end in one of libpfm4's attributes, such as ":c=1". */
 	bool may_be_name = key.length == text.length || span_has(key, ':');
+	const struct perf_term *perfs = find_perf_term(key);
 	struct perfctr_event other = {};
 	struct parser trial = { .named_type = parser->named_type,
 				.text = parser->text,
 				.event = &other };
 
-	if (is_perf_term(key))
+	if (perfs)
 		return pfc_parse_fail(parser, EINVAL,
-				      "perf's term '%.*s' is not supported: leave it out of '%s'",
-				      SPAN_ARGS(key), parser->text);
+				      "perf's term '%s' is not supported: %s; leave it out of '%s'",
+				      perfs->key, perfs->reason, parser->text);
 	if (!may_be_name)
 		return fail_unknown_term(parser, key);
 	if (!terms->event_name.length && !terms->term[SETS_EVENT]) {
@@ -305,6 +302,8 @@ static int apply_term(const struct parser *parser, const struct term *term, __u6
 	struct perfctr_event *event = parser->event;
 	__u64 field = term->field;
 
+	if (term->setting == SETS_CONFIG)
+		value &= ~SELECT_CONTROL;
 	if (term->setting == SETS_EVENT &&
 	    (value > 0xff || event->code[0].config & SELECT_AMD_EVENT_HIGH)) {
 		if (has_wide_events(parser))

@@ -77,9 +77,12 @@ TEST(events_whose_register_ignores_writes_are_refused_and_the_log_says_why, "cpu
 	assert_refused(RAW_CONFIG(front_end), EIO, PERFCTR_FAULTY_PMU);
 	assert_module_counts();
 
-	stat = RUN_TOOL("stat", "-e", "LLC-loads", "--", "true");
+	stat = RUN_TOOL("stat", "--strict", "-e", "LLC-loads", "--", "true");
 	ck_assert_int_ne(stat.status, 0);
 	assert_contains(stat.err, "dmesg");
+	stat = RUN_OK(tool_path(), "stat", "-e", "LLC-loads,instructions", "--", "true");
+	assert_contains(stat.err, "<not supported>      LLC-loads");
+	ck_assert_ptr_null(strstr(stat.err, "<not supported>      instructions"));
 	log = RUN_OK("dmesg").out;
 	assert_contains(log, "MSR 0x1a6 faults or ignores writes");
 	assert_contains(log, "MSR 0x1a7 faults or ignores writes");

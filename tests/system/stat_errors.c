@@ -32,7 +32,10 @@ TEST(with_no_working_pmu_a_hardware_event_is_refused_and_the_default_table_says_
 	if (info.lease.reason != PERFCTR_DEAD_PMU)
 		need_no_pmu();
 	cause = info.lease.reason == PERFCTR_DEAD_PMU ? "they never move" : "has no PMU";
-	assert_refuses("-e task-clock,instructions", cause, "task-clock still work");
+	assert_refuses("--strict -e task-clock,instructions", cause, "task-clock still work");
+	table = STAT_CSV("-e", "task-clock,instructions", "true");
+	assert_contains(table, cause);
+	ck_assert_str_eq(stat_field(table, "instructions", STAT_VALUE), "<not supported>");
 
 	table = RUN_OK(tool_path(), "stat", "true").err;
 	assert_contains(table, "CPUs utilized");
@@ -121,25 +124,26 @@ TEST(an_event_that_does_not_fit_or_exist_is_named, "")
 {
 	need_pmu();
 	assert_refuses("-e cycles,instuctions", "'instuctions'", "'instructions'");
-	assert_refuses("-e r1:u,r2:u,r3:u,r4:u,r5:u,r6:u,r7:u,r8:u,r9:u,ra:u,rb:u,rc:u",
+	assert_refuses("--strict -e r1:u,r2:u,r3:u,r4:u,r5:u,r6:u,r7:u,r8:u,r9:u,ra:u,rb:u,rc:u",
 		       ":u': no counter is left", "--passes or --multiplex");
-	assert_refuses("--passes -e 'cycles,{r1,r2,r3,r4,r5,r6,r7,r8,r9,ra,rb,rc}'",
+	assert_refuses("--strict --passes -e 'cycles,{r1,r2,r3,r4,r5,r6,r7,r8,r9,ra,rb,rc}'",
 		       "no counter is left", "fewer");
-	assert_refuses("-e L1-icache-stores", "L1-icache-stores", "perfctr list");
+	assert_refuses("--strict -e L1-icache-stores", "L1-icache-stores", "perfctr list");
 }
 
 TEST(advice_is_only_given_where_it_would_work, "")
 {
-	char *group = format("-e '{%s}'", stat_many_events(0, 12));
+	char *group = format("--strict -e '{%s}'", stat_many_events(0, 12));
 	char *table;
 
 	need_pmu();
 	assert_refuses(group, "in its group", "between the braces");
 	assert_refuses(format("--multiplex -e cycles %s", group), "in its group",
 		       "between the braces");
-	assert_refuses(format("-e %s -e %s", stat_many_events(0, 40), stat_many_events(40, 40)),
+	assert_refuses(format("--strict -e %s -e %s", stat_many_events(0, 40),
+			      stat_many_events(40, 40)),
 		       "at most 64", "--passes");
-	table = RUN_OK(tool_path(), "stat", "-ddd", "-I", "1000", "true").err;
+	table = RUN_OK(tool_path(), "stat", "--strict", "-ddd", "-I", "1000", "true").err;
 	assert_contains(table, "no counter was left; --multiplex");
 }
 
@@ -151,7 +155,7 @@ TEST(a_memory_event_is_sent_to_mem_record, "")
 	ck_assert_int_eq(perfctr_get_info(&info, NULL), 0);
 	if (!info.core[PERFCTR_CORE_MAIN].pebs_format)
 		skip("needs PEBS");
-	assert_refuses("-e mem-loads", "can only be sampled", "perfctr mem record");
+	assert_refuses("--strict -e mem-loads", "can only be sampled", "perfctr mem record");
 }
 
 TEST(no_inherit_is_blamed_where_the_ptrace_policy_forbids_it, "")

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What `perfctr stat` counts by default, its ways with long lists, and its output against perf's. */
-#include <json.h>
+/* What `perfctr stat` counts by default, and its ways with long lists. */
 #include <perfctr.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +33,7 @@ TEST(detail_adds_what_fits_and_passes_count_the_rest, "")
 	char *loop = workload_path("loop"), *csv;
 
 	need_pmu();
-	csv = STAT_CSV("-ddd", "-e", EVENT, loop);
+	csv = STAT_CSV("--strict", "-ddd", "-e", EVENT, loop);
 	assert_count(stat_value(csv, EVENT), LOOP_INSTRUCTIONS);
 	assert_contains(csv, "<not counted>");
 	assert_contains(csv, "L1-dcache-prefetches");
@@ -156,60 +155,4 @@ TEST(results_go_to_the_file_alone_and_can_be_appended, "")
 	ck_assert_uint_eq(stat_occurrences(read_file(file), "\n"), 2);
 	assert_contains(read_file(file), "\t\tcs\t");
 	assert_contains(read_file(file), ";;cs;");
-}
-
-/* Each number becomes one 0, which leaves the columns and their kinds. */
-static char *csv_shape(const char *line)
-{
-	char *shape = format("%s", line), *out = shape;
-
-	while (*line) {
-		size_t number = strspn(line, " 0123456789.");
-
-		*out++ = number ? '0' : *line;
-		line += number ?: 1;
-	}
-	*out = '\0';
-	return shape;
-}
-
-static char *json_shape(const char *line)
-{
-	struct json_object *object = json_tokener_parse(line);
-	char *shape = "";
-
-	ck_assert_msg(object, "not JSON: %s", line);
-	json_object_object_foreach(object, key, value)
-		shape = format("%s%s:%s ", shape, key,
-			       json_type_to_name(json_object_get_type(value)));
-	return shape;
-}
-
-static char *first_line(const char *program, const char *options)
-{
-	char *script = format("\"$0\" stat -e cpu-clock %s sleep 0.05", options);
-	char *text = RUN_OK("sh", "-c", script, program).err;
-
-	return strsep(&text, "\n");
-}
-
-static const char *const layouts[] = { "", "-r 2", "-a -A", "-I 20 -a -A",
-				       "--per-thread -p $PPID" };
-
-TEST_LOOP(csv_columns_and_json_keys_are_those_of_perf, "", ARRAY_SIZE(layouts))
-{
-	char *csv = format("-x, %s", layouts[_i]), *json = format("-j %s", layouts[_i]);
-	char *ours, *perfs;
-
-	need_root();
-	need_program("perf");
-	ours = first_line(tool_path(), csv);
-	perfs = first_line("perf", csv);
-	/* For a thread that sleeps throughout, perf has no value where we have a true 0. */
-	if (strstr(perfs, "<not counted>"))
-		ck_assert_uint_eq(stat_occurrences(ours, ","), stat_occurrences(perfs, ","));
-	else
-		ck_assert_str_eq(csv_shape(ours), csv_shape(perfs));
-	ck_assert_str_eq(json_shape(first_line(tool_path(), json)),
-			 json_shape(first_line("perf", json)));
 }

@@ -181,7 +181,8 @@ TEST(the_command_explains_what_it_cannot_list, "")
 	assert_contains(assert_status(RUN_TOOL("list", "cyles"), 125).err, "mean 'cycles'?");
 	assert_contains(assert_status(RUN_TOOL("list", "xyz*"), 125).err, "no event matches");
 	assert_contains(assert_status(RUN_TOOL("list", "--cpu", "zen22"), 125).err, "'zen2'?");
-	assert_contains(assert_status(RUN_TOOL("list", "a", "b"), 125).err, "one pattern");
+	assert_contains(assert_status(RUN_TOOL("list", "--types", "b"), 125).err,
+			"no other argument");
 }
 
 static const char *text_at(struct json_object *root, const char *pointer)

@@ -85,7 +85,11 @@ TEST(names_and_aliases_have_perf_events_numbers, "")
 		{ "r00c0", PERF_TYPE_RAW, 0xc0 },
 		{ "R0x1A8", PERF_TYPE_RAW, 0x1a8 },
 		{ "r5301b1", PERF_TYPE_RAW, 0x1b1 },
-		{ "r4000c0", PERF_TYPE_RAW, 0x4000c0 },
+		{ "r4000c0", PERF_TYPE_RAW, 0xc0 },
+		{ "r5101c4", PERF_TYPE_RAW, 0x1c4 },
+		{ "r15201c4", PERF_TYPE_RAW, 0x10001c4 },
+		{ "r6000c0", PERF_TYPE_RAW, 0x2000c0 },
+		{ "cpu/config=0x5101c4/", PERF_TYPE_RAW, 0x1c4 },
 		{ "rffffffff00000000", PERF_TYPE_RAW, 0xffffffff00000000 },
 	};
 

@@ -2,10 +2,14 @@
 /* The arithmetic and the three formats of `perfctr stat`, on made-up values. */
 #include "../../tools/stat/csv.c"
 #include "../../tools/stat/json.c"
+#include "../../tools/stat/legend.c"
+#include "../../tools/stat/metric_only.c"
 #include "../../tools/stat/metrics.c"
+#include "../../tools/stat/places.c"
 #include "../../tools/stat/report.c"
 #include "../../tools/stat/sheet.c"
 #include "../../tools/stat/table.c"
+#include "../../tools/sysfs.c"
 #include "../../tools/tool.c"
 
 #include <locale.h>
@@ -61,7 +65,7 @@ static void read_rows(unsigned int nr_rows, const int *ids, struct perfctr_value
 
 	for (unsigned int i = 0; i < nr_rows; i++)
 		rows[i].id = ids[i];
-	sheet_add_table(&now, &table, &plan, 0, &options);
+	sheet_add_table(&now, &table, &plan, 0, FROM_SET, &options);
 	sheet_add_difference(&results, &totals, &now);
 	totals = now;
 }
@@ -287,4 +291,54 @@ TEST(a_name_cut_in_mid_character_gives_valid_json, "")
 	prctl(PR_SET_NAME, "\"\\\303\251\303");
 	read_rows(1, (int[]){ getpid() }, VALUES(EXACT(1)));
 	assert_contains(print(), "{ \"thread\": \"\\\"\\\\\303\251?-");
+}
+
+static const char *const metrics_alone[] = {
+	[FORMAT_TABLE] =
+		"        insn per cycle  branch-misses of all branches\n"
+		"                 3.000                  1.50                          1.25%\n",
+	[FORMAT_CSV] = "GHz,insn per cycle,branch-misses of all branches,\n3.000,1.50,1.25,\n",
+	[FORMAT_JSON] =
+		"{ \"GHz\": \"3.000\", \"insn per cycle\": \"1.50\", \"branch-misses of all branches\": \"1.25\" }\n",
+};
+
+TEST_LOOP(metric_only_puts_the_ratios_side_by_side, "", ARRAY_SIZE(metrics_alone))
+{
+	read_typical(_i);
+	options.metric_only = true;
+	assert_contains(print(), metrics_alone[_i]);
+}
+
+TEST(metric_only_keeps_its_columns_and_its_marks, "")
+{
+	start(FORMAT_CSV, "cycles,instructions,branches,branch-misses");
+	options.metric_only = true;
+	read_total(VALUES(TURNS(100, 2000, 500), EXACT(800), EXACT(0), EXACT(0)));
+	ck_assert_str_eq(print(),
+			 "insn per cycle,branch-misses of all branches,\n2.00,,(estimated)\n");
+}
+
+TEST(no_scale_gives_the_raw_count_as_partial, "")
+{
+	start(FORMAT_CSV, "r1");
+	options.no_scale = true;
+	read_total(VALUES(TURNS(100, 2000, 500)));
+	ck_assert_str_eq(print(), "100,,r1,500,25.00,,(partial)\n");
+}
+
+TEST(a_scaled_event_has_its_unit_and_two_decimals, "")
+{
+	start(FORMAT_CSV, "task-clock,r1");
+	events[1].unit = "Joules";
+	events[1].scale = 0x1p-32;
+	read_total(VALUES(EXACT(1), EXACT(0x280000000)));
+	assert_contains(print(), "\n2.50,Joules,r1,2000,100.00,,\n");
+}
+
+TEST(the_table_points_to_passes_if_it_chose_to_multiplex, "")
+{
+	start(FORMAT_TABLE, "r1");
+	plan.multiplex = options.plain_numbers = true;
+	read_total(VALUES(TURNS(1000, 2000, 500)));
+	ck_assert_ptr_nonnull(strstr(strstr(print(), " 4000 ") ?: "", "--passes counts them"));
 }

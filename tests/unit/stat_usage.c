@@ -11,7 +11,7 @@ static const struct {
 } mistakes[] = {
 	{ "", "Usage: perfctr" },
 	{ "stats $1", "unknown subcommand 'stats'" },
-	{ "stat", "nothing to count" },
+	{ "stat --strict", "nothing to count" },
 	{ "stat --bogus $1", "See 'perfctr stat --help'" },
 	{ "stat -e cyles $1", "'cycles'" },
 	{ "stat -e '' $1", "empty" },
@@ -21,7 +21,7 @@ static const struct {
 	{ "stat -I 99999999999999999999 $1", "-I takes a whole number from 1" },
 	{ "stat -p 12,abc $1", "not 'abc'" },
 	{ "stat -p '' $1", "is empty" },
-	{ "stat -a -p 1 $1", "one kind of target" },
+	{ "stat --strict -a -p 1 $1", "one kind of target" },
 	{ "stat -C 1-0 $1", "not a list of CPUs" },
 	{ "stat -A $1", "needs -a or -C" },
 	{ "stat --per-thread $1", "needs -p or -t" },
@@ -30,9 +30,41 @@ static const struct {
 	{ "stat -x '' $1", "-x takes a separator" },
 	{ "stat --passes --multiplex $1", "choose one of --passes" },
 	{ "stat -a -r 2", "so they need one" },
-	{ "stat -I 10 -r 2 $1", "can't go with -r" },
-	{ "stat -e $(seq -s, -f r%g 65) $1", "use several -e and --passes" },
-	{ "stat --append $1", "needs -o" },
+	{ "stat --strict -I 10 -r 2 $1", "can't go with -r" },
+	{ "stat --strict -e $(seq -s, -f r%g 65) $1", "use several -e and --passes" },
+	{ "stat --strict --append $1", "needs -o" },
+	{ "stat -p 1 -t 1 $1", "one kind of target" },
+	{ "stat -I 10 --passes $1", "can't go with -r or --passes" },
+	{ "stat --per-socket $1", "--per-socket splits the counts by CPU" },
+	{ "stat -a --per-cache=big $1", "--per-cache=L takes" },
+	{ "stat --interval-count 2 $1", "needs -I" },
+	{ "stat --table $1", "needs -r" },
+	{ "stat -D -2 $1", "unless it is -1" },
+	{ "stat --timeout 1s $1", "--timeout takes" },
+	{ "stat --log-fd 9 $1", "descriptor 9 is not open" },
+	{ "stat --log-fd 1 -o x $1", "choose one of -o and --log-fd" },
+	{ "stat --control pipe:x $1", "--control takes" },
+	{ "stat --control fd:9 $1", "descriptor 9 is not open" },
+	{ "stat --control fifo:/dev/null $1", "not a FIFO" },
+	{ "stat --control fifo:/nonexistent $1", "cannot open /nonexistent" },
+	{ "stat --all-user --all-kernel $1", "choose one of --all-user" },
+	{ "stat --cputype big $1", "no PMU 'cpu_big'" },
+	{ "stat record $1", "'stat record' is not supported" },
+	{ "stat -e sched:sched_switch $1", "it is a tracepoint" },
+	{ "stat -e 'syscalls:sys_enter_*' $1", "it is a tracepoint" },
+	{ "stat -e mem:0x1000/8:w $1", "it is a breakpoint" },
+	{ "stat -e cycles:b $1", "needs BPF" },
+	{ "stat -e cycles:uR $1", "timed PEBS" },
+	{ "stat -e cycles/in_tx/ $1", "never allows" },
+	{ "stat -e cs/cpu=0/ $1", "needs -a or -C" },
+	{ "stat -e duration_tim $1", "unknown event 'duration_tim'" },
+	{ "stat -e duration_time/inv/ $1", "no term but name" },
+	{ "stat -e '{cs,duration_time' $1", "lacks its '}'" },
+	{ "stat -e '{cs}:z' $1", "unknown modifier 'z'" },
+	{ "stat -e 'cs{cs}' $1", "a ',' is missing" },
+	{ "stat -e msr/tsc $1", "lacks its closing '/'" },
+	{ "stat --strict -e cycles:G $1", "guest's work" },
+	{ "list tracepoint", "no tracepoints" },
 	{ "stat -o '' $1", "after -o is empty" },
 };
 
@@ -88,11 +120,10 @@ static const struct {
 	const char *subcommand, *flags;
 } perfs_alone[] = {
 	{ "stat",
-	  "--per-core --per-cor --per-cache --per-cluster --per-die --per-node --per-socket --pre --post --percore-show-thread --pfm-events --metric-only --metric-no-group --table --transaction --timeout --interval-count --interval-clear --inherit --iostat --all-user --all-kernel --cgroup --control --cputype --delay --filter --no-merge --no-scale --no-csv-summary --null --log-fd --big-num --scale --smi-cost --summary --sync --quiet --verbose -b -B -D -G -n -S -T -v" },
+	  "--bpf-attr-map --bpf-counters --bpf-prog --cgroup --filter --for-each-cgroup --iostat --record-tpebs --smi-cost --tpebs-mode --transaction -b -G -T" },
 	{ "record",
 	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -D -G -I -j -k -n -P -q -r -R -s -S -T -u -v -W -z" },
 	{ "mem record", "--phys-data --data-page-size --force --dump-raw-samples -D -f -v -x" },
-	{ "list", "--cputype --debug --deprecated --desc --details --long-desc --unit -d -o -v" },
 };
 
 TEST_LOOP(a_flag_that_only_perf_has_is_refused_by_name, "", ARRAY_SIZE(perfs_alone))
@@ -105,6 +136,22 @@ TEST_LOOP(a_flag_that_only_perf_has_is_refused_by_name, "", ARRAY_SIZE(perfs_alo
 		assert_contains(assert_status(RUN("sh", "-c", script, tool_path()), 125).err,
 				format("%s'", flag + 1));
 	}
+}
+
+/* With the refused ones above, these are all the flags of perf stat and perf list. */
+static const char *const perfs_and_ours[] = {
+	"stat -a -A -B -c -C0 -D1 -d -ecs -g -I1 -i -MIPC -n -ox -r1 -S -v -x, --all-cpus --all-kernel --all-user --append --big-num --no-big-num --control=fd:0 --cpu=0 --cputype=core --delay=-1 --detailed --event=cs --field-separator=, --group --hide-zero-events --hybrid-merge --inherit --no-inherit --interval-clear --interval-count=1 --interval-print=1 --log-fd=1 --metric-no-group --metric-no-merge --metric-no-threshold --metric-only --no-metric-only --metrics=IPC --no-affinity --no-aggr --no-csv-summary --no-merge --no-scale --scale --null --output=x --per-cache --per-cache=L2 --per-cluster --per-core --per-die --per-node --per-socket --percore-show-thread --pfm-events=x --pmu-filter=cpu --post=x --pre=x --quiet --repeat=1 --summary --sync --table --td-level=1 --timeout=10 --time=10 --topdown --verbose",
+	"stat -j -p1 --json-output --pid=1 --per-thread",
+	"stat -t1 --tid=1",
+	"list -d -j -ox -v --cputype=core --debug --deprecated --desc --details --json --long-desc --no-desc --output=x --raw-dump --unit=cpu",
+};
+
+TEST_LOOP(perfs_other_flags_are_accepted, "", ARRAY_SIZE(perfs_and_ours))
+{
+	assert_contains(RUN_OK("sh", "-c", format("\"$0\" %s --help", perfs_and_ours[_i]),
+			       tool_path())
+				.out,
+			"Usage:");
 }
 
 TEST(an_abbreviation_that_is_no_flag_of_perfs_is_accepted, "")

@@ -18,7 +18,7 @@ TEST(fields_land_in_their_bits, "")
 	assert_raw("CPU/Event=010,UMASK=0X4f,inv=0,edge=1,any=0/", NULL, 0x044f0a, 0);
 	assert_raw("cpu/event=1,pc,any,eq/", NULL, 0x1000280001, 0);
 	assert_raw("cpu/event=1,umask=0x1234/", NULL, 0x120000003401, 0);
-	assert_raw("cpu/umask=2,config=0x1ffc0/", NULL, 0x102c0, 0);
+	assert_raw("cpu/umask=2,config=0x4ffc0/", NULL, 0x402c0, 0);
 	assert_raw("cpu/r01c0,,cmask=0xff,/", NULL, 0xff0001c0, 0);
 }
 

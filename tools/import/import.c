@@ -198,7 +198,7 @@ int cmd_import(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	int option = next_option(argc, argv, "h", options, NULL);
+	int option = getopt_long(argc, argv, "h", options, NULL);
 
 	if (option == 'h') {
 		print_usage();

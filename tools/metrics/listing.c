@@ -15,7 +15,7 @@ static const char *pmu_of(const struct catalog *catalog, const struct perfctr_me
 }
 
 static void print_metric(const struct catalog *catalog, const struct perfctr_metric *metric,
-			 const char *refusal)
+			 const char *refusal, bool described)
 {
 	printf("  %s", metric->name);
 	if (catalog->hybrid && metric->core != EVERY_CORE)
@@ -23,7 +23,7 @@ static void print_metric(const struct catalog *catalog, const struct perfctr_met
 	if (*metric->groups)
 		printf(" (%s)", metric->groups);
 	puts(refusal ? "  [unsupported]" : "");
-	if (*metric->description)
+	if (described && *metric->description)
 		printf("      %s\n", metric->description);
 	if (refusal)
 		printf("      Refused: %s\n", refusal);
@@ -63,7 +63,7 @@ static bool is_wanted(const struct pattern *pattern, const struct perfctr_metric
 }
 
 unsigned int list_metrics(const char *cpu_type, const struct pattern *pattern,
-			  struct json_object *json)
+			  struct json_object *json, bool descriptions)
 {
 	unsigned int shown = 0, supported = 0;
 	struct catalog catalog;
@@ -83,7 +83,7 @@ unsigned int list_metrics(const char *cpu_type, const struct pattern *pattern,
 		if (json)
 			add_metric(json, &catalog, metric, &measure, refusal);
 		else
-			print_metric(&catalog, metric, refusal);
+			print_metric(&catalog, metric, refusal, descriptions);
 		measure_free(&measure);
 		free(refusal);
 	}
@@ -142,7 +142,7 @@ static void show_group(const struct catalog *catalog, const char *group, struct 
 }
 
 unsigned int list_metric_groups(const char *cpu_type, const struct pattern *pattern,
-				struct json_object *json)
+				struct json_object *json, __attribute__((unused)) bool descriptions)
 {
 	struct names groups = {};
 	struct catalog catalog;

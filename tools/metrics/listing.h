@@ -12,8 +12,8 @@
  * to the array `json`, or prints text if that is NULL.
  */
 unsigned int list_metrics(const char *cpu_type, const struct pattern *pattern,
-			  struct json_object *json);
+			  struct json_object *json, bool descriptions);
 unsigned int list_metric_groups(const char *cpu_type, const struct pattern *pattern,
-				struct json_object *json);
+				struct json_object *json, bool descriptions);
 
 #endif

@@ -165,7 +165,7 @@ int cmd_mem(int argc, char **argv)
 
 	for (;;) {
 		int index = -1;
-		int option = next_option(argc, argv, letters, options, &index);
+		int option = getopt_long(argc, argv, letters, options, &index);
 
 		if (option == 'h') {
 			usage();

@@ -101,7 +101,7 @@ int cmd_record(int argc, char **argv)
 	struct record_request request = { .viewer = "perf report" };
 	int option;
 
-	while ((option = next_option(argc, argv, letters, options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, letters, options, NULL)) != -1) {
 		if (option == 'h') {
 			usage();
 			return 0;

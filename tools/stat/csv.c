@@ -55,7 +55,7 @@ static void print_event_fields(const struct report *report, const struct line *l
 	if (line->missing)
 		print_field(report, false, "%s", line->missing);
 	else
-		print_field(report, false, "%.*Lf", *line->unit ? 2 : 0, line->value);
+		print_field(report, false, "%.*Lf", line->decimals, line->value);
 	print_field(report, false, "%s", line->unit);
 	print_name(report, line->event);
 	if (spread)
@@ -77,14 +77,25 @@ static void print_unit_and_marks(const struct report *report, const struct line 
 		print_field(report, true, "%s%s%s", formula_guard(unit), unit, metric_mark);
 }
 
+static void print_row_fields(const struct report *report, const struct line *line)
+{
+	const struct stat_options *options = report->options;
+
+	if (options->interval_ns)
+		print_field(report, false, "%.9f", (double)report->time_ns / NSEC_PER_SEC);
+	else if (options->summary && !options->no_csv_summary)
+		print_field(report, false, "summary");
+	if (line->label)
+		print_name(report, line->label);
+	if (line->shows_cpus)
+		print_field(report, false, "%u", line->cpus);
+}
+
 void csv_print_line(const struct report *report, const struct line *line)
 {
 	const struct metric *metric = &line->metric;
 
-	if (report->options->interval_ns)
-		print_field(report, false, "%.9f", (double)report->time_ns / NSEC_PER_SEC);
-	if (line->label)
-		print_name(report, line->label);
+	print_row_fields(report, line);
 	print_event_fields(report, line);
 
 	if (metric->unit)
@@ -92,4 +103,38 @@ void csv_print_line(const struct report *report, const struct line *line)
 	else
 		fputs(report->options->separator, report->out);
 	print_unit_and_marks(report, line);
+}
+
+static void print_titles(const struct report *report, const struct metric_line *line)
+{
+	const struct stat_options *options = report->options;
+
+	if (options->interval_ns || (options->summary && !options->no_csv_summary))
+		print_name(report, "time");
+	if (line->row.label)
+		print_name(report, options->grouping == BY_THREAD ?
+					   "comm-pid" :
+					   grouping_name(options->grouping));
+	if (line->row.shows_cpus)
+		print_name(report, "cpus");
+	for (unsigned int i = 0; i < line->nr; i++)
+		print_name(report, line->columns[i].title);
+	fputc('\n', report->out);
+}
+
+/* perf ends each line with a separator, and the empty field after that takes the marks. */
+void csv_print_metrics(const struct report *report, const struct metric_line *line, bool heading)
+{
+	if (heading)
+		print_titles(report, line);
+	print_row_fields(report, &line->row);
+	for (unsigned int i = 0; i < line->nr; i++) {
+		const struct metric *metric = &line->columns[i].metric;
+
+		if (metric->unit)
+			print_field(report, false, "%.*f", metric->decimals, metric->value);
+		else
+			fputs(report->options->separator, report->out);
+	}
+	print_unit_and_marks(report, &line->row);
 }

@@ -27,25 +27,34 @@ static void add_decimal(struct json_object *object, const char *key, double valu
 	add_member(object, key, json_object_new_double_s(value, text));
 }
 
-static void add_row_name(struct json_object *object, enum grouping grouping,
-			 const struct line *line)
+/* Starts an object with the keys that say when and where. */
+static struct json_object *begin_object(const struct report *report, const struct line *line)
 {
-	char text[NUMBER_SIZE];
+	struct json_object *object = must(json_object_new_object());
+	char cpu[NUMBER_SIZE];
 
-	switch (grouping) {
-	case BY_CPU:
-		snprintf(text, sizeof(text), "%d", line->id);
-		add_string(object, "cpu", text);
-		break;
-	case BY_THREAD:
-		add_string(object, "thread", line->label);
-		break;
-	case BY_CORE_TYPE:
-		add_string(object, "core-type", line->label);
-		break;
-	case BY_NOTHING:
-		break;
-	}
+	if (report->options->interval_ns)
+		add_decimal(object, "interval", (double)report->time_ns / NSEC_PER_SEC, 9);
+	snprintf(cpu, sizeof(cpu), "%d", line->id);
+	if (line->label)
+		add_string(object, grouping_name(line->grouping),
+			   line->grouping == BY_CPU ? cpu : line->label);
+	if (line->shows_cpus)
+		add_member(object, "aggregate-number", json_object_new_int(line->cpus));
+	return object;
+}
+
+static void end_object(const struct report *report, const struct line *line,
+		       struct json_object *object)
+{
+	const int style = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	if (*line->marks)
+		add_string(object, "marks", line->marks);
+	if (line->metric_estimated)
+		add_string(object, "metric-marks", "estimated");
+	fprintf(report->out, "%s\n", json_object_to_json_string_ext(object, style));
+	json_object_put(object);
 }
 
 static void add_event(struct json_object *object, bool spread, const struct line *line)
@@ -64,12 +73,8 @@ static void add_event(struct json_object *object, bool spread, const struct line
 
 void json_print_line(const struct report *report, const struct line *line)
 {
-	const int style = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-	struct json_object *object = must(json_object_new_object());
+	struct json_object *object = begin_object(report, line);
 
-	if (report->options->interval_ns)
-		add_decimal(object, "interval", (double)report->time_ns / NSEC_PER_SEC, 9);
-	add_row_name(object, report->options->grouping, line);
 	if (line->event)
 		add_event(object, report->options->repeats != 1, line);
 	if (isnan(line->metric.value))
@@ -77,11 +82,26 @@ void json_print_line(const struct report *report, const struct line *line)
 	else
 		add_decimal(object, "metric-value", line->metric.value, 6);
 	add_string(object, "metric-unit", line->metric.unit ?: "");
-	if (*line->marks)
-		add_string(object, "marks", line->marks);
-	if (line->metric_estimated)
-		add_string(object, "metric-marks", "estimated");
+	end_object(report, line, object);
+}
 
-	fprintf(report->out, "%s\n", json_object_to_json_string_ext(object, style));
-	json_object_put(object);
+/* Here perf writes each value as a string. */
+void json_print_metrics(const struct report *report, const struct metric_line *line,
+			__attribute__((unused)) bool heading)
+{
+	struct json_object *object = begin_object(report, &line->row);
+	bool any = false;
+
+	for (unsigned int i = 0; i < line->nr; i++) {
+		const struct metric *metric = &line->columns[i].metric;
+		char text[NUMBER_SIZE];
+
+		snprintf(text, sizeof(text), "%.*f", metric->decimals, metric->value);
+		if (metric->unit)
+			add_string(object, line->columns[i].title, text);
+		any |= !!metric->unit;
+	}
+	if (!any)
+		add_string(object, "metric-value", "none");
+	end_object(report, &line->row, object);
 }

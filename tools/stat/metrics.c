@@ -103,6 +103,8 @@ struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 	const struct perfctr_event *event = &plan->events[index].event;
 	const struct cell *cell = &row->cells[index];
 
+	if (plan->events[index].unit || plan->events[index].constant)
+		return (struct metric){};
 	if (is_clock(event))
 		return divide_cells(cell, &sheet->elapsed, 1, "CPUs utilized");
 	if (is_event(event, PERFCTR_TYPE_GENERIC, PERFCTR_CYCLES))
@@ -122,6 +124,9 @@ struct metric event_metric(const struct plan *plan, const struct sheet *sheet,
 	}
 	return rate_per_second(cell, find_clock(plan, row));
 }
+
+const char *const topdown_names[NR_TOPDOWN_METRICS] = { "retiring", "bad speculation",
+							"frontend bound", "backend bound" };
 
 static struct metric slot_share(const char *name, double fraction, uint32_t marks)
 {
@@ -151,10 +156,10 @@ bool topdown_metrics(const struct plan *plan, const struct sheet_row *row,
 	if (perfctr_topdown_fractions(NULL, counts, &slots))
 		return false;
 
-	metrics[0] = slot_share("retiring", slots.retiring, marks);
-	metrics[1] = slot_share("bad speculation", slots.bad_speculation, marks);
-	metrics[2] = slot_share("frontend bound", slots.frontend_bound, marks);
-	metrics[3] = slot_share("backend bound", slots.backend_bound, marks);
+	metrics[0] = slot_share(topdown_names[0], slots.retiring, marks);
+	metrics[1] = slot_share(topdown_names[1], slots.bad_speculation, marks);
+	metrics[2] = slot_share(topdown_names[2], slots.frontend_bound, marks);
+	metrics[3] = slot_share(topdown_names[3], slots.backend_bound, marks);
 	return true;
 }
 

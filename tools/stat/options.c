@@ -1,77 +1,183 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The command line of `perfctr stat`. */
+/* The command line of `perfctr stat`, which is that of perf stat. */
 #include <limits.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "stat.h"
 
 enum {
-	OPT_APPEND = UCHAR_MAX + 1,
-	OPT_MULTIPLEX,
-	OPT_PASSES,
-	OPT_PER_CORE_TYPE,
-	OPT_PER_THREAD,
+	OPT_CONTROL = UCHAR_MAX + 1,
+	OPT_CPUTYPE,
+	OPT_INTERVAL_COUNT,
+	OPT_LOG_FD,
+	OPT_PMU_FILTER,
+	OPT_POST,
+	OPT_PRE,
 	OPT_TD_LEVEL,
-	OPT_TOPDOWN,
+	OPT_TIMEOUT,
+	/* An index into the table of that kind is added to each of these. */
+	OPT_GROUPING = 0x200,
+	OPT_SWITCH_ON = 0x300,
+	OPT_SWITCH_OFF = 0x400,
+	OPT_REFUSED = 0x500,
 };
 
-static const char short_options[] = "+Ade:hI:jM:o:r:x:" TARGET_SHORT_OPTIONS;
+#define OPT_INDEX 0xff
 
-static const struct option long_options[] = {
+static const char short_options[] = "+ABb:cD:de:G:ghI:jM:no:r:STvx:" TARGET_SHORT_OPTIONS;
+
+static const struct option plain_options[] = {
 	TARGET_LONG_OPTIONS,
-	{ "append", no_argument, NULL, OPT_APPEND },
+	{ "control", required_argument, NULL, OPT_CONTROL },
+	{ "cputype", required_argument, NULL, OPT_CPUTYPE },
+	{ "delay", required_argument, NULL, 'D' },
 	{ "detailed", no_argument, NULL, 'd' },
 	{ "event", required_argument, NULL, 'e' },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "help", no_argument, NULL, 'h' },
+	{ "interval-count", required_argument, NULL, OPT_INTERVAL_COUNT },
 	{ "interval-print", required_argument, NULL, 'I' },
 	{ "json-output", no_argument, NULL, 'j' },
+	{ "log-fd", required_argument, NULL, OPT_LOG_FD },
 	{ "metrics", required_argument, NULL, 'M' },
-	{ "multiplex", no_argument, NULL, OPT_MULTIPLEX },
 	{ "no-aggr", no_argument, NULL, 'A' },
 	{ "output", required_argument, NULL, 'o' },
-	{ "passes", no_argument, NULL, OPT_PASSES },
-	{ "per-core-type", no_argument, NULL, OPT_PER_CORE_TYPE },
-	{ "per-thread", no_argument, NULL, OPT_PER_THREAD },
+	{ "per-cache", optional_argument, NULL, OPT_GROUPING + BY_CACHE },
+	{ "per-cluster", no_argument, NULL, OPT_GROUPING + BY_CLUSTER },
+	{ "per-core", no_argument, NULL, OPT_GROUPING + BY_CORE },
+	{ "per-core-type", no_argument, NULL, OPT_GROUPING + BY_CORE_TYPE },
+	{ "per-die", no_argument, NULL, OPT_GROUPING + BY_DIE },
+	{ "per-node", no_argument, NULL, OPT_GROUPING + BY_NODE },
+	{ "per-socket", no_argument, NULL, OPT_GROUPING + BY_SOCKET },
+	{ "per-thread", no_argument, NULL, OPT_GROUPING + BY_THREAD },
+	{ "pfm-events", required_argument, NULL, 'e' },
+	{ "pmu-filter", required_argument, NULL, OPT_PMU_FILTER },
+	{ "post", required_argument, NULL, OPT_POST },
+	{ "pre", required_argument, NULL, OPT_PRE },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "td-level", required_argument, NULL, OPT_TD_LEVEL },
-	{ "topdown", no_argument, NULL, OPT_TOPDOWN },
-	{},
+	{ "timeout", required_argument, NULL, OPT_TIMEOUT },
 };
 
-static _Noreturn void print_help(void)
+#define FIELD(name) offsetof(struct stat_options, name)
+
+/* Flags that set one bool. As in perf, each has an opposite that adds or drops "no-". */
+static const struct on_off {
+	const char *on, *off;
+	size_t field;
+	char on_letter, off_letter;
+} switches[] = {
+	{ "all-kernel", "no-all-kernel", FIELD(all_kernel), 0, 0 },
+	{ "all-user", "no-all-user", FIELD(all_user), 0, 0 },
+	{ "append", "no-append", FIELD(append), 0, 0 },
+	{ "group", "no-group", FIELD(one_group), 'g', 0 },
+	{ "hide-zero-events", "no-hide-zero-events", FIELD(hide_zeros), 0, 0 },
+	{ "interval-clear", "no-interval-clear", FIELD(clear_screen), 0, 0 },
+	{ "metric-no-group", NULL, FIELD(metrics_ungrouped), 0, 0 },
+	{ "metric-only", "no-metric-only", FIELD(metric_only), 0, 0 },
+	{ "multiplex", NULL, FIELD(multiplex), 0, 0 },
+	{ "no-big-num", "big-num", FIELD(plain_numbers), 0, 'B' },
+	{ "no-csv-summary", "csv-summary", FIELD(no_csv_summary), 0, 0 },
+	{ "no-merge", "merge", FIELD(no_merge), 0, 0 },
+	{ "no-scale", "scale", FIELD(no_scale), 0, 'c' },
+	{ "null", "no-null", FIELD(no_events), 'n', 0 },
+	{ "passes", NULL, FIELD(passes), 0, 0 },
+	{ "percore-show-thread", NULL, FIELD(percore_on_each_cpu), 0, 0 },
+	{ "quiet", "no-quiet", FIELD(quiet), 0, 0 },
+	{ "strict", NULL, FIELD(strict), 0, 0 },
+	{ "summary", "no-summary", FIELD(summary), 0, 0 },
+	{ "sync", "no-sync", FIELD(sync), 'S', 0 },
+	{ "table", "no-table", FIELD(table_of_runs), 0, 0 },
+	{ "topdown", "no-topdown", FIELD(topdown), 0, 0 },
+	{ "verbose", "no-verbose", FIELD(verbose), 'v', 0 },
+	{ NULL, "inherit", FIELD(target.no_inherit), 0, 0 },
+	/* These ask for what perfctr always does, or tune work that it doesn't have. */
+	{ "hybrid-merge", NULL, FIELD(no_effect), 0, 0 },
+	{ "metric-no-merge", NULL, FIELD(no_effect), 0, 0 },
+	{ "metric-no-threshold", NULL, FIELD(no_effect), 0, 0 },
+	{ "no-affinity", "affinity", FIELD(no_effect), 0, 0 },
+};
+
+#define NEEDS_BPF "it needs BPF, which perfctr doesn't use"
+#define NEEDS_CGROUPS "the module counts tasks and CPUs, but not cgroups"
+#define NEEDS_TPEBS "it needs timed PEBS, which the module lacks"
+
+static const struct refused_flag {
+	const char *name;
+	char letter;
+	const char *reason;
+} refused_flags[] = {
+	{ "bpf-attr-map", 0, NEEDS_BPF },
+	{ "bpf-counters", 0, NEEDS_BPF },
+	{ "bpf-prog", 'b', NEEDS_BPF },
+	{ "cgroup", 'G', NEEDS_CGROUPS },
+	{ "filter", 0, "it filters tracepoints, and perfctr counts none" },
+	{ "for-each-cgroup", 0, NEEDS_CGROUPS },
+	{ "iostat", 0,
+	  "it needs perf's map of PCIe root ports; count the uncore_iio PMUs with -e" },
+	{ "record-tpebs", 0, NEEDS_TPEBS },
+	{ "smi-cost", 0, "it needs counters that freeze during an SMI; -e msr/smi/ counts SMIs" },
+	{ "tpebs-mode", 0, NEEDS_TPEBS },
+	{ "transaction", 'T',
+	  "it needs the TSX filters of a counter, which the module never allows" },
+};
+
+static struct option *make_long_options(void)
 {
-	printf("Usage: perfctr stat [OPTION...] [--] [COMMAND [ARG...]]\n\n"
-	       "Counts events in COMMAND, its threads and its children, or else in:\n%s",
-	       target_help);
-	fputs("\nEvents (see 'perfctr list'):\n"
-	      "  -e, --event LIST        such as cycles,instructions:u,r00c0\n"
-	      "  -d, --detailed          add the caches; twice, the TLBs; three times, prefetches\n"
-	      "  -M, --metrics LIST      metrics or groups of them; see 'perfctr list metric'\n"
-	      "      --topdown           show where the pipeline's slots went\n"
-	      "      --td-level N        the same, down to level 1 or 2\n"
-	      "      --passes            rerun COMMAND until each event has had a counter\n"
-	      "      --multiplex         let events take turns, and estimate their totals\n"
-	      "\nResults:\n"
-	      "  -r, --repeat N          the mean and spread of N runs; 0 runs until Ctrl-C\n"
-	      "  -I, --interval-print MS print the counts every MS milliseconds\n"
-	      "  -A, --no-aggr           one line per CPU, with -a or -C\n"
-	      "      --per-thread        one line per thread, with -p or -t\n"
-	      "      --per-core-type     one line per core type of a hybrid CPU\n"
-	      "  -x, --field-separator S CSV, with perf stat's columns\n"
-	      "  -j, --json-output       a JSON object per line, with perf stat's keys\n"
-	      "  -o, --output FILE       write to FILE, not to standard error\n"
-	      "      --append            add to the end of FILE\n",
-	      stdout);
-	exit(EXIT_SUCCESS);
+	struct option *all = must(calloc(ARRAY_SIZE(plain_options) + 2 * ARRAY_SIZE(switches) +
+						 ARRAY_SIZE(refused_flags) + 1,
+					 sizeof(*all)));
+	struct option *next = mempcpy(all, plain_options, sizeof(plain_options));
+
+	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++) {
+		if (switches[i].on)
+			*next++ = (struct option){ .name = switches[i].on,
+						   .val = OPT_SWITCH_ON + i };
+		if (switches[i].off)
+			*next++ = (struct option){ .name = switches[i].off,
+						   .val = OPT_SWITCH_OFF + i };
+	}
+	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
+		*next++ = (struct option){ refused_flags[i].name, optional_argument, NULL,
+					   OPT_REFUSED + i };
+	return all;
 }
 
-static void set_grouping(struct stat_options *options, enum grouping grouping)
+/* Gives a letter of the tables above the number of its long form. */
+static int expand_letter(int option)
 {
-	if (options->grouping != BY_NOTHING && options->grouping != grouping)
-		die("choose one of -A, --per-thread and --per-core-type");
+	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++) {
+		if (option == switches[i].on_letter)
+			return OPT_SWITCH_ON + i;
+		if (option == switches[i].off_letter)
+			return OPT_SWITCH_OFF + i;
+	}
+	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
+		if (option == refused_flags[i].letter)
+			return OPT_REFUSED + i;
+	return option == 'A' ? OPT_GROUPING + BY_CPU : option;
+}
+
+static _Noreturn void refuse_flag(const struct refused_flag *flag)
+{
+	if (flag->letter)
+		die("option '-%c' or '--%s' is not supported: %s", flag->letter, flag->name,
+		    flag->reason);
+	die("option '--%s' is not supported: %s", flag->name, flag->reason);
+}
+
+static void set_grouping(struct stat_options *options, enum grouping grouping, const char *level)
+{
+	/* Among perf's ways to split the CPUs, the last one counts. */
+	if (options->grouping != BY_NOTHING && options->grouping != grouping &&
+	    !(splits_cpus(options->grouping) && splits_cpus(grouping)))
+		die("choose one of -A, --per-thread, --per-core-type and the other --per- flags");
 	options->grouping = grouping;
+	if (grouping == BY_CACHE && level)
+		options->cache_level = parse_number("--per-cache=L",
+						    level + (*level == 'L' || *level == 'l'), 1, 9);
 }
 
 static void set_format(struct stat_options *options, enum format format)
@@ -89,11 +195,25 @@ static void set_separator(struct stat_options *options, const char *separator)
 	options->separator = strcmp(separator, "\\t") ? separator : "\t";
 }
 
-static bool take_option(struct stat_options *options, int option)
+static uint64_t parse_milliseconds(const char *option, const char *text, uint64_t least)
+{
+	return parse_number(option, text, least, INT_MAX) * NSEC_PER_MSEC;
+}
+
+static void set_delay(struct stat_options *options, const char *text)
+{
+	char *end;
+	bool until_told = strtol(text, &end, 10) == -1 && !end[strspn(end, SPACES)];
+
+	options->delay_ns = until_told ? 0 : parse_milliseconds("-D, unless it is -1,", text, 0);
+	options->target.starts_disabled = until_told || options->delay_ns;
+}
+
+static bool take_plain_option(struct stat_options *options, int option)
 {
 	switch (option) {
-	case 'A':
-		set_grouping(options, BY_CPU);
+	case 'D':
+		set_delay(options, optarg);
 		break;
 	case 'd':
 		options->detail++;
@@ -102,9 +222,10 @@ static bool take_option(struct stat_options *options, int option)
 		options->lists[options->nr_lists++] = optarg;
 		break;
 	case 'h':
-		print_help();
+		stat_print_help();
+		exit(EXIT_SUCCESS);
 	case 'I':
-		options->interval_ns = parse_number("-I", optarg, 1, INT_MAX) * NSEC_PER_MSEC;
+		options->interval_ns = parse_milliseconds("-I", optarg, 1);
 		break;
 	case 'j':
 		set_format(options, FORMAT_JSON);
@@ -123,27 +244,33 @@ static bool take_option(struct stat_options *options, int option)
 	case 'x':
 		set_separator(options, optarg);
 		break;
-	case OPT_APPEND:
-		options->append = true;
+	case OPT_CONTROL:
+		options->control = optarg;
 		break;
-	case OPT_MULTIPLEX:
-		options->multiplex = true;
+	case OPT_CPUTYPE:
+		options->pmu_filter = is_core_pmu(optarg) ? optarg : format_text("cpu_%s", optarg);
 		break;
-	case OPT_PASSES:
-		options->passes = true;
+	case OPT_INTERVAL_COUNT:
+		options->interval_count = parse_number("--interval-count", optarg, 0, INT_MAX);
 		break;
-	case OPT_PER_CORE_TYPE:
-		set_grouping(options, BY_CORE_TYPE);
+	case OPT_LOG_FD:
+		options->log_fd = parse_number("--log-fd", optarg, 0, INT_MAX);
 		break;
-	case OPT_PER_THREAD:
-		set_grouping(options, BY_THREAD);
+	case OPT_PMU_FILTER:
+		options->pmu_filter = optarg;
+		break;
+	case OPT_POST:
+		options->post = optarg;
+		break;
+	case OPT_PRE:
+		options->pre = optarg;
 		break;
 	case OPT_TD_LEVEL:
 		options->topdown_level = parse_number("--td-level", optarg, 0, 2);
 		options->topdown = true;
 		break;
-	case OPT_TOPDOWN:
-		options->topdown = true;
+	case OPT_TIMEOUT:
+		options->timeout_ns = parse_milliseconds("--timeout", optarg, 0);
 		break;
 	default:
 		return target_option(&options->target, option, optarg);
@@ -151,35 +278,40 @@ static bool take_option(struct stat_options *options, int option)
 	return true;
 }
 
-static void check_combination(const struct stat_options *options)
+static bool take_option(struct stat_options *options, int option)
 {
-	bool reruns = options->passes || options->repeats != 1;
+	int index = option & OPT_INDEX, kind = option - index;
 
-	if (options->grouping == BY_CPU && options->target.kind != PERFCTR_TARGET_CPUS)
-		die("-A splits the counts by CPU, so it needs -a or -C");
-	if (options->grouping == BY_THREAD && !options->target.nr_ids)
-		die("--per-thread splits the counts of running tasks, so it needs -p or -t");
-	if (options->passes && options->multiplex)
-		die("choose one of --passes and --multiplex");
-	if (reruns && !options->target.command)
-		die("-r and --passes run a command several times, so they need one");
-	if (reruns && options->interval_ns)
-		die("-I follows a single run, so it can't go with -r or --passes");
-	if (options->append && !options->output)
-		die("--append needs -o");
+	if (kind == OPT_REFUSED)
+		refuse_flag(&refused_flags[index]);
+	if (kind == OPT_GROUPING)
+		set_grouping(options, index, optarg);
+	else if (kind == OPT_SWITCH_ON || kind == OPT_SWITCH_OFF)
+		*(bool *)((char *)options + switches[index].field) = kind == OPT_SWITCH_ON;
+	else
+		return take_plain_option(options, option);
+	return true;
 }
 
 void stat_parse_options(struct stat_options *options, int argc, char **argv)
 {
+	struct option *long_options = make_long_options();
+	const char *word;
 	int option;
 
 	*options = (struct stat_options){
 		.lists = must(calloc(argc, sizeof(*options->lists))),
 		.repeats = 1,
 	};
-	while ((option = next_option(argc, argv, short_options, long_options, NULL)) != -1)
-		if (!take_option(options, option))
+	while ((option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1)
+		if (!take_option(options, expand_letter(option)))
 			bad_usage(argv[0]);
-	target_finish(&options->target, argv + optind);
-	check_combination(options);
+	free(long_options);
+
+	word = strcmp(argv[optind - 1], "--") ? argv[optind] : NULL;
+	if (word && (!strcmp(word, "record") || !strcmp(word, "report")))
+		die("'stat %s' is not supported: perfctr keeps no counts in perf.data files; %s",
+		    word,
+		    "save them with -o and -x or -j. To run a program of that name, put -- before it");
+	stat_check_options(options, argv + optind);
 }

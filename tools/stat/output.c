@@ -7,6 +7,8 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -29,6 +31,7 @@ static struct {
 	bool written;
 	char *created; /* the real path of a file that perfctr made and has not written to yet */
 	bool abandoned, failed;
+	bool quiet, notes_are_comments;
 } output = { .fd = STDERR_FILENO };
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
@@ -141,6 +144,50 @@ void output_open(const char *path, bool append)
 		output.created = realpath(path, NULL);
 		atexit(remove_unused_file);
 	}
+}
+
+void output_use_descriptor(int fd)
+{
+	int flags = fcntl(fd, F_GETFL);
+
+	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		die("--log-fd: descriptor %d is not open for writing", fd);
+	if (fd == STDERR_FILENO)
+		return;
+	output.path = format_text("descriptor %d", fd);
+	output.fd = fd;
+	output.append = true;
+}
+
+void output_be_quiet(void)
+{
+	output.quiet = true;
+}
+
+void output_make_notes_comments(void)
+{
+	struct stat file;
+
+	output.notes_are_comments = !fstat(STDERR_FILENO, &file) && writes_to(output.fd, &file);
+}
+
+void output_note(const char *format, ...)
+{
+	va_list args;
+
+	if (output.quiet)
+		return;
+	if (output.notes_are_comments)
+		fputs("# ", stderr);
+	va_start(args, format);
+	vwarnx(format, args);
+	va_end(args);
+}
+
+void output_status(const char *line)
+{
+	if (!output.quiet)
+		fprintf(stderr, "%s\n", line);
 }
 
 void output_wait_for_reader(void)

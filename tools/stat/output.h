@@ -13,6 +13,21 @@
  */
 void output_open(const char *path, bool append);
 
+/* Instead of output_open(), for --log-fd. Exits unless the descriptor is open for writing. */
+void output_use_descriptor(int fd);
+
+/* Instead of output_open(): drops all notes. */
+void output_be_quiet(void);
+
+/* If the results go to standard error, notes start with '#' so that a parser can pass over them. */
+void output_make_notes_comments(void);
+
+/* Says on standard error why perfctr does something other than what was asked. */
+void output_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints a line on standard error exactly as it is, since perf prints the same. */
+void output_status(const char *line);
+
 /* If the file is a FIFO, waits until it has a reader or a signal asks perfctr to end. */
 void output_wait_for_reader(void);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Turns a sheet of results into lines, in perf's order, for one of the formats to print. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "stat.h"
 
@@ -10,11 +11,31 @@ static void (*const print_line[])(const struct report *report, const struct line
 	[FORMAT_JSON] = json_print_line,
 };
 
-static const char *mark_words(uint32_t marks)
+const char *mark_words(uint32_t marks)
 {
 	if (marks & PERFCTR_MARK_ESTIMATED)
 		return marks & PERFCTR_MARK_PARTIAL ? "estimated and partial" : "estimated";
 	return marks & PERFCTR_MARK_PARTIAL ? "partial" : "";
+}
+
+bool report_took_turns(const struct report *report)
+{
+	return report->plan->multiplex && !report->options->multiplex &&
+	       sheet_has_mark(report->sheet, PERFCTR_MARK_ESTIMATED);
+}
+
+struct line row_line(const struct report *report, const struct sheet_row *row)
+{
+	bool is_place = is_by_place(report->options->grouping);
+
+	return (struct line){
+		.label = row->label,
+		.id = row->id,
+		.grouping = report->options->grouping,
+		.shows_cpus = is_place,
+		.cpus = is_place ? cpus_in_place(row->id) : 0,
+		.marks = "",
+	};
 }
 
 static struct line event_line(const struct report *report, const struct sheet_row *row,
@@ -23,20 +44,19 @@ static struct line event_line(const struct report *report, const struct sheet_ro
 	const struct stat_event *event = &report->plan->events[index];
 	const struct cell *cell = &row->cells[index];
 	bool clock = is_clock(&event->event);
-	struct line line = {
-		.label = row->label,
-		.id = row->id,
-		.event = event->name,
-		.unit = clock ? "msec" : "",
-		.marks = "",
-	};
+	struct line line = row_line(report, row);
 
+	line.event = event->name;
+	line.unit = clock ? "msec" : event->unit ?: "";
+	line.decimals = clock || event->scale != floor(event->scale) ? 2 : 0;
+	line.cpus = cell->parts ?: line.cpus;
 	if (!cell->runs) {
 		line.missing = event->fate == NOT_SUPPORTED ? "<not supported>" : "<not counted>";
 		line.running_percent = event->fate == NOT_SUPPORTED ? 100 : 0;
 		return line;
 	}
-	line.value = clock ? cell->value / NSEC_PER_MSEC : cell->value;
+	line.value = clock ? cell->value / NSEC_PER_MSEC :
+			     cell->value * (event->scale ?: 1) + event->constant;
 	line.spread_percent = cell->value ? 100 * cell_spread(cell) / cell->value : 0;
 	/* A core type's cells hold the times of all types together, which only serve for scaling. */
 	if (report->options->grouping != BY_CORE_TYPE)
@@ -51,16 +71,53 @@ static struct line event_line(const struct report *report, const struct sheet_ro
 	return line;
 }
 
+/* An event has no line in a row that it doesn't apply to, as a socket's has none on its other CPUs. */
+static bool applies_to_row(const struct report *report, const struct sheet_row *row,
+			   unsigned int index)
+{
+	const struct stat_event *event = &report->plan->events[index];
+	const struct sheet *sheet = report->sheet;
+	bool in_a_set = event->source == FROM_SET || event->source == FROM_PINNED_SET;
+
+	if (row->cells[index].parts || sheet->nr_rows == 1)
+		return true;
+	if (in_a_set && !event->cpus && !event->percore)
+		return row->id != ALL_ROW;
+	for (unsigned int r = 0; r < sheet->nr_rows; r++)
+		if (sheet->rows[r].cells[index].parts)
+			return false;
+	return true;
+}
+
+static void print_event(const struct report *report, const struct sheet_row *row,
+			unsigned int index)
+{
+	const struct stat_options *options = report->options;
+	struct line line;
+	char *core = NULL;
+
+	if (!applies_to_row(report, row, index))
+		return;
+	line = event_line(report, row, index);
+	if (!line.missing && !line.value && (options->hide_zeros || options->target.everyone))
+		return;
+	if (report->plan->events[index].percore && options->grouping == BY_CPU &&
+	    !options->percore_on_each_cpu) {
+		core = place_label(place_of_cpu(row->id, options), BY_CORE);
+		line.label = core;
+		line.grouping = BY_CORE;
+	}
+	print_line[options->format](report, &line);
+	free(core);
+}
+
 static void print_metric(const struct report *report, const struct sheet_row *row,
 			 struct metric metric)
 {
-	struct line line = {
-		.label = row->label,
-		.id = row->id,
-		.metric = metric,
-		.marks = mark_words(metric.marks),
-	};
+	struct line line = row_line(report, row);
 
+	line.metric = metric;
+	line.marks = mark_words(metric.marks);
 	print_line[report->options->format](report, &line);
 }
 
@@ -69,6 +126,8 @@ static void print_metrics(const struct report *report, const struct sheet_row *r
 	const struct plan *plan = report->plan;
 	struct metric shares[NR_TOPDOWN_METRICS];
 
+	if (row->id == ALL_ROW)
+		return;
 	if (plan->nr_topdown && topdown_metrics(plan, row, shares))
 		for (unsigned int i = 0; i < NR_TOPDOWN_METRICS; i++)
 			print_metric(report, row, shares[i]);
@@ -82,22 +141,42 @@ static void print_metrics(const struct report *report, const struct sheet_row *r
 	}
 }
 
-void report_print(const struct report *report)
+static void print_place_by_place(const struct report *report)
 {
 	const struct sheet *sheet = report->sheet;
-	enum format format = report->options->format;
 
-	if (format == FORMAT_TABLE)
-		table_begin(report);
-	for (unsigned int i = 0; i < sheet->nr_events; i++) {
-		for (unsigned int r = 0; r < sheet->nr_rows; r++) {
-			struct line line = event_line(report, &sheet->rows[r], i);
-
-			print_line[format](report, &line);
-		}
+	for (unsigned int r = 0; r < sheet->nr_rows; r++) {
+		for (unsigned int i = 0; i < sheet->nr_events; i++)
+			print_event(report, &sheet->rows[r], i);
+		print_metrics(report, &sheet->rows[r]);
 	}
+}
+
+static void print_event_by_event(const struct report *report)
+{
+	const struct sheet *sheet = report->sheet;
+
+	for (unsigned int i = 0; i < sheet->nr_events; i++)
+		for (unsigned int r = 0; r < sheet->nr_rows; r++)
+			print_event(report, &sheet->rows[r], i);
 	for (unsigned int r = 0; r < sheet->nr_rows; r++)
 		print_metrics(report, &sheet->rows[r]);
-	if (format == FORMAT_TABLE)
+}
+
+void report_print(const struct report *report)
+{
+	const struct stat_options *options = report->options;
+
+	if (options->clear_screen && options->interval_ns)
+		fputs("\033[H\033[2J", report->out);
+	if (options->format == FORMAT_TABLE)
+		table_begin(report);
+	if (options->metric_only)
+		print_metrics_only(report);
+	else if (is_by_place(options->grouping))
+		print_place_by_place(report);
+	else
+		print_event_by_event(report);
+	if (options->format == FORMAT_TABLE)
 		table_end(report);
 }

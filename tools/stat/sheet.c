@@ -6,7 +6,6 @@
 
 #include "stat.h"
 
-#define SUM_ROW (-1)
 #define COMM_SIZE 16
 
 void cell_add_run(struct cell *cell, long double value)
@@ -104,8 +103,10 @@ static char *make_label(enum grouping grouping, int id)
 
 	if (grouping == BY_NOTHING)
 		return NULL;
-	if (id == SUM_ROW)
-		return must(strdup("exited"));
+	if (is_by_place(grouping))
+		return place_label(id, grouping);
+	if (id < 0)
+		return must(strdup(id == SUM_ROW ? "exited" : "all"));
 	if (grouping == BY_CORE_TYPE)
 		return must(strdup(core_types[id]));
 	if (grouping == BY_CPU) {
@@ -118,14 +119,58 @@ static char *make_label(enum grouping grouping, int id)
 }
 
 /* In a sheet of running totals, `runs` only says whether any part was counted. */
-static void add_to_total(struct cell *cell, const struct perfctr_value *part)
+static void add_to_total(struct cell *cell, const struct perfctr_value *part, bool scaled)
 {
+	/* Unscaled, a count that took turns is no estimate, but lacks the work between its turns. */
+	bool unscaled = !scaled && part->marks & PERFCTR_MARK_ESTIMATED;
+
 	cell->runs |= !(part->marks & PERFCTR_MARK_NOT_COUNTED);
-	cell->marks |= part->marks;
-	cell->value += part->value;
+	cell->marks |= unscaled ? (part->marks & ~PERFCTR_MARK_ESTIMATED) | PERFCTR_MARK_PARTIAL :
+				  part->marks;
+	cell->value += unscaled ? part->count : part->value;
 	cell->count += part->count;
 	cell->enabled += part->time_enabled;
 	cell->running += part->time_running;
+	cell->parts++;
+}
+
+struct sheet_row *sheet_add_row(struct sheet *sheet, int id, const struct stat_options *options)
+{
+	struct sheet_row *row;
+
+	if (options->grouping == BY_NOTHING)
+		id = SUM_ROW;
+	else if (is_by_place(options->grouping))
+		id = place_of_cpu(id, options);
+	row = find_or_add_row(sheet, id);
+	if (!row->label)
+		row->label = make_label(options->grouping, id);
+	return row;
+}
+
+void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int event, int id,
+		     const struct perfctr_value *value, const struct stat_options *options)
+{
+	const struct cpu_mask *only = plan->events[event].cpus;
+	int core;
+
+	if (only && !only->has[id])
+		return;
+	if (!plan->events[event].percore || options->grouping != BY_CPU) {
+		add_to_total(&sheet_add_row(sheet, id, options)->cells[event], value,
+			     !options->no_scale);
+		return;
+	}
+	/* The core's sum is kept in the row of its first CPU, or of each. */
+	core = place_of_cpu(id, options);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (!cpu_is_in_place(cpu, core))
+			continue;
+		add_to_total(&sheet_add_row(sheet, cpu, options)->cells[event], value,
+			     !options->no_scale);
+		if (!options->percore_on_each_cpu)
+			break;
+	}
 }
 
 /* The module has rows for offline CPUs and for exited tasks, even where nothing ever ran. */
@@ -137,7 +182,7 @@ static bool is_empty_row(const struct perfctr_table *table, unsigned int r,
 	for (unsigned int i = 0; i < table->nr_events; i++)
 		if (values[i].count || values[i].time_enabled)
 			return false;
-	if (options->grouping == BY_CPU)
+	if (splits_cpus(options->grouping))
 		return table->rows[r].flags & PERFCTR_ROW_GONE && !options->target.cpus;
 	for (unsigned int i = 0; i < table->nr_events; i++)
 		if (values[i].marks & PERFCTR_MARK_NOT_COUNTED)
@@ -146,23 +191,22 @@ static bool is_empty_row(const struct perfctr_table *table, unsigned int r,
 }
 
 void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
-		     const struct plan *plan, unsigned int pass, const struct stat_options *options)
+		     const struct plan *plan, unsigned int pass, enum source source,
+		     const struct stat_options *options)
 {
 	for (unsigned int r = 0; r < table->nr_rows; r++) {
 		const struct perfctr_value *values = &table->values[r * table->nr_events];
-		struct sheet_row *row;
 
 		if (is_empty_row(table, r, options))
 			continue;
-		row = find_or_add_row(sheet, table->rows[r].id);
-		if (!row->label)
-			row->label = make_label(options->grouping, row->id);
+		sheet_add_row(sheet, table->rows[r].id, options);
 		/* A CPU that was offline throughout is shown as not counted, rather than as 0. */
 		if (options->target.kind == PERFCTR_TARGET_CPUS && !values->time_enabled)
 			continue;
 		for (unsigned int i = 0; i < plan->nr_events; i++)
-			if (in_pass(&plan->events[i], pass))
-				add_to_total(&row->cells[i], values++);
+			if (is_from(&plan->events[i], pass, source))
+				sheet_add_value(sheet, plan, i, table->rows[r].id, values++,
+						options);
 	}
 }
 
@@ -183,6 +227,7 @@ static void add_span(struct cell *cell, const struct cell *span)
 	cell->enabled += span->enabled;
 	cell->running += span->running;
 	cell->marks |= span->marks;
+	cell->parts = span->parts ?: cell->parts;
 
 	/* With no turn the count is unknown, and the mean of the other runs stands in for it. */
 	if (span->runs ? estimated && span->enabled && !span->running :
@@ -236,7 +281,9 @@ void sheet_add_difference(struct sheet *results, const struct sheet *before,
 			struct cell span = now->cells[i];
 
 			if (then && then->cells[i].count > span.count)
-				span = (struct cell){ .runs = span.runs, .marks = span.marks };
+				span = (struct cell){ .runs = span.runs,
+						      .parts = span.parts,
+						      .marks = span.marks };
 			else if (then)
 				subtract_cell(&span, &then->cells[i]);
 			if (now->id == SUM_ROW)
@@ -264,6 +311,31 @@ void sheet_mark_partial(struct sheet *results, unsigned int event)
 {
 	for (unsigned int r = 0; r < results->nr_rows; r++)
 		results->rows[r].cells[event].marks |= PERFCTR_MARK_PARTIAL;
+}
+
+bool sheet_has_mark(const struct sheet *sheet, uint32_t mark)
+{
+	for (unsigned int r = 0; r < sheet->nr_rows; r++) {
+		for (unsigned int i = 0; i < sheet->nr_events; i++) {
+			const struct cell *cell = &sheet->rows[r].cells[i];
+
+			if ((cell->runs || cell->unknown_runs) && cell->marks & mark)
+				return true;
+		}
+	}
+	return false;
+}
+
+void sheet_forget_counts(struct sheet *results, const struct plan *plan)
+{
+	for (unsigned int r = 0; r < results->nr_rows; r++) {
+		for (unsigned int i = 0; i < results->nr_events; i++) {
+			struct cell *cell = &results->rows[r].cells[i];
+
+			if (plan->events[i].source != FROM_TOOL)
+				*cell = (struct cell){ .parts = cell->parts };
+		}
+	}
 }
 
 void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier)

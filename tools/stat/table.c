@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The results of `perfctr stat` for people. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "stat.h"
 
@@ -9,13 +11,27 @@
 #define VALUE_WIDTH 18
 #define MIN_NAME_WIDTH 24
 #define METRIC_UNIT_WIDTH 26
-#define GROUPED_SIZE 48
+#define MIN_METRIC_WIDTH 20
+#define PLACE_WIDTH 18
+#define CPUS_WIDTH 6
+#define GROUPED_SIZE 96
 
 static int label_width(const struct report *report)
 {
 	static const int widths[] = { [BY_CPU] = 8, [BY_THREAD] = 24, [BY_CORE_TYPE] = 10 };
 
+	if (is_by_place(report->options->grouping))
+		return PLACE_WIDTH + CPUS_WIDTH;
 	return widths[report->options->grouping];
+}
+
+static int unit_width(const struct plan *plan)
+{
+	size_t width = strlen("msec");
+
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		width = MAX(width, strlen(plan->events[i].unit ?: ""));
+	return width;
 }
 
 static int name_width(const struct plan *plan)
@@ -29,15 +45,15 @@ static int name_width(const struct plan *plan)
 }
 
 /* Groups with commas whatever the locale, so that a table reads the same everywhere. */
-static const char *group_digits(long double value, int decimals, char grouped[GROUPED_SIZE])
+static const char *group_digits(const struct line *line, bool commas, char grouped[GROUPED_SIZE])
 {
 	char plain[GROUPED_SIZE / 2 + 1], *out = grouped;
 	size_t whole;
 
-	snprintf(plain, sizeof(plain), "%.*Lf", decimals, value);
+	snprintf(plain, sizeof(plain), "%.*Lf", line->decimals, line->value);
 	whole = strcspn(plain, ".");
 	for (size_t i = 0; plain[i]; i++) {
-		if (i && i < whole && (whole - i) % 3 == 0)
+		if (commas && i && i < whole && (whole - i) % 3 == 0)
 			*out++ = ',';
 		*out++ = plain[i];
 	}
@@ -47,7 +63,7 @@ static const char *group_digits(long double value, int decimals, char grouped[GR
 
 static void print_target(FILE *out, const struct target *target)
 {
-	if (target->kind == PERFCTR_TARGET_CPUS) {
+	if (target->kind == PERFCTR_TARGET_CPUS || target->everyone) {
 		fprintf(out, "'%s%s'", target->cpus ? "CPU(s) " : "system wide",
 			target->cpus ?: "");
 		return;
@@ -61,63 +77,28 @@ static void print_target(FILE *out, const struct target *target)
 	fputc('\'', out);
 }
 
-/* The advice names only what can be added to these options. */
-static const char *advice_for_no_room(const struct stat_options *options)
+/* The start of a heading, up to the end of the label's columns. */
+static void print_row_titles(const struct report *report)
 {
-	if (options->passes || options->multiplex)
-		return "other sets hold the counters that it can use";
-	if (options->interval_ns || !options->target.command)
-		return "--multiplex estimates every event";
-	return "--passes counts every event exactly, and --multiplex estimates them";
+	enum grouping grouping = report->options->grouping;
+
+	if (report->options->interval_ns)
+		fprintf(report->out, "#%*s ", TIME_WIDTH - 1, "time");
+	if (is_by_place(grouping))
+		fprintf(report->out, "%-*s%*s ", PLACE_WIDTH, grouping_name(grouping),
+			CPUS_WIDTH - 1, "cpus");
+	else
+		fprintf(report->out, "%*s", label_width(report), "");
 }
 
-/* These two return whether they printed a line. */
-static bool explain_left_out_events(const struct report *report, const char *prefix)
+static void print_row_label(FILE *out, const struct report *report, const struct line *line)
 {
-	const struct plan *plan = report->plan;
-	bool no_room = false, unsupported = false;
-
-	for (unsigned int i = 0; i < plan->nr_events; i++) {
-		no_room |= plan->events[i].fate == NO_ROOM;
-		unsupported |= plan->events[i].fate == NOT_SUPPORTED;
-	}
-	if (unsupported)
-		fprintf(report->out, "%s<not supported>: %s%s.\n", prefix,
-			plan->no_hardware ?: "this CPU has no such event",
-			plan->smt_unsafe ? ", or can't count it while SMT is on" : "");
-	if (no_room)
-		fprintf(report->out, "%s<not counted>: no counter was left; %s.\n", prefix,
-			advice_for_no_room(report->options));
-	return unsupported || no_room;
-}
-
-static bool explain_flaws(const struct report *report, const char *prefix)
-{
-	static const struct {
-		unsigned int flaw;
-		const char *text;
-	} explanations[] = {
-		{ FLAW_PASS_NOT_RUN, "<not counted>: the runs ended before every pass had one" },
-		{ FLAW_OUTLIVED,
-		  "partial: the command left processes running; to count all their work, make it wait for them" },
-		{ FLAW_CUT_SHORT,
-		  "partial: a run was cut short, or failed where another one didn't" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++)
-		if (report->flaws & explanations[i].flaw)
-			fprintf(report->out, "%s%s.\n", prefix, explanations[i].text);
-	return report->flaws;
-}
-
-static bool has_partial_value(const struct sheet *sheet)
-{
-	for (unsigned int r = 0; r < sheet->nr_rows; r++)
-		for (unsigned int i = 0; i < sheet->nr_events; i++)
-			if (sheet->rows[r].cells[i].runs &&
-			    sheet->rows[r].cells[i].marks & PERFCTR_MARK_PARTIAL)
-				return true;
-	return false;
+	if (report->options->interval_ns)
+		fprintf(out, "%*.9f ", TIME_WIDTH, (double)report->time_ns / NSEC_PER_SEC);
+	if (line->shows_cpus)
+		fprintf(out, "%-*s %*u ", PLACE_WIDTH, line->label, CPUS_WIDTH - 2, line->cpus);
+	else if (line->label)
+		fprintf(out, "%-*s ", label_width(report) - 1, line->label);
 }
 
 void table_begin(const struct report *report)
@@ -126,11 +107,14 @@ void table_begin(const struct report *report)
 	FILE *out = report->out;
 
 	if (report->options->interval_ns) {
-		if (report->continued)
+		if (!needs_heading(report))
 			return;
 		explain_left_out_events(report, "# ");
-		fprintf(out, "#%*s %*s unit events\n", TIME_WIDTH - 1, "time",
-			label_width(report) + VALUE_WIDTH, "counts");
+		if (report->options->metric_only)
+			return;
+		print_row_titles(report);
+		fprintf(out, "%*s %-*s events\n", VALUE_WIDTH, "counts", unit_width(report->plan),
+			"unit");
 		return;
 	}
 	fputs("\n Performance counter stats for ", out);
@@ -151,12 +135,11 @@ static void print_columns(FILE *out, const struct report *report, const struct l
 	const char *unit = line->unit ?: "", *value = line->missing ?: "";
 	char number[GROUPED_SIZE];
 
-	if (report->options->interval_ns)
-		fprintf(out, "%*.9f ", TIME_WIDTH, (double)report->time_ns / NSEC_PER_SEC);
+	print_row_label(out, report, line);
 	if (line->event && !line->missing)
-		value = group_digits(line->value, *unit ? 2 : 0, number);
-	fprintf(out, "%-*s%*s %-4s %-*s", label_width(report), line->label ?: "", VALUE_WIDTH,
-		value, unit, name_width(report->plan), line->event ?: "");
+		value = group_digits(line, !report->options->plain_numbers, number);
+	fprintf(out, "%*s %-*s %-*s", VALUE_WIDTH, value, unit_width(report->plan), unit,
+		name_width(report->plan), line->event ?: "");
 
 	if (metric->unit)
 		fprintf(out, " # %8.*f%c %-*s", metric->decimals, metric->value,
@@ -187,6 +170,56 @@ void table_print_line(const struct report *report, const struct line *line)
 	free(text);
 }
 
+void table_print_metrics(const struct report *report, const struct metric_line *line, bool heading)
+{
+	FILE *out = report->out;
+
+	if (heading) {
+		print_row_titles(report);
+		for (unsigned int i = 0; i < line->nr; i++)
+			fprintf(out, "  %*s", MIN_METRIC_WIDTH, line->columns[i].title);
+		fputc('\n', out);
+	}
+	print_row_label(out, report, &line->row);
+	for (unsigned int i = 0; i < line->nr; i++) {
+		const struct metric *metric = &line->columns[i].metric;
+		char *text = metric->unit ? format_text("%.*f%s", metric->decimals, metric->value,
+							metric->percent ? "%" : "") :
+					    NULL;
+
+		fprintf(out, "  %*s", MAX(MIN_METRIC_WIDTH, (int)strlen(line->columns[i].title)),
+			text ?: "-");
+		free(text);
+	}
+	if (*line->row.marks)
+		fprintf(out, " (%s)", line->row.marks);
+	fputc('\n', out);
+}
+
+/* Each run's time, with its distance from the mean and a '#' more for each 5% of that. */
+static void print_run_times(const struct report *report, bool partial)
+{
+	const struct cell *elapsed = &report->sheet->elapsed;
+	double mean = elapsed->value / NSEC_PER_SEC, spread = cell_spread(elapsed) / NSEC_PER_SEC;
+	int decimals = spread ? MIN(2 + MAX(0, (int)ceil(-log10(spread))), 9) : 9;
+	FILE *out = report->out;
+
+	fputs("           # Table of individual measurements:\n", out);
+	for (unsigned int i = 0; i < elapsed->runs; i++) {
+		double time = (double)report->run_times[i] / NSEC_PER_SEC;
+		int bars = 1 + (time ? MIN(fabs(time - mean) / time * 20, 40) : 0);
+
+		fprintf(out, "%*.*f (%+.*f) ", VALUE_WIDTH, decimals, time, decimals, time - mean);
+		while (bars--)
+			fputc('#', out);
+		fputc('\n', out);
+	}
+	fprintf(out,
+		"\n           # Final result:\n%*.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )%s\n",
+		VALUE_WIDTH, decimals, mean, decimals, spread, mean ? 100 * spread / mean : 0,
+		partial ? " (partial)" : "");
+}
+
 static void print_seconds(FILE *out, const struct cell *time, const char *what, bool partial)
 {
 	if (!time->runs)
@@ -208,23 +241,16 @@ void table_end(const struct report *report)
 		return;
 	}
 	fputc('\n', report->out);
-	print_seconds(report->out, &report->sheet->elapsed, "time elapsed", cut_short);
+	if (report->run_times)
+		print_run_times(report, cut_short);
+	else
+		print_seconds(report->out, &report->sheet->elapsed, "time elapsed", cut_short);
 	print_seconds(report->out, &report->sheet->user, "user", lacks_work);
 	print_seconds(report->out, &report->sheet->system, "sys", lacks_work);
 	fputc('\n', report->out);
 	explained = explain_left_out_events(report, " ");
 	explained |= explain_flaws(report, " ");
-	/* The module doesn't say why it marked a value, so this names the usual causes. */
-	if (!lacks_work && has_partial_value(report->sheet)) {
-		fputs(" partial: some work was missed, as in a set-user-ID program, or on cores that lack the event.\n",
-		      report->out);
-		explained = true;
-	}
-	if (report->plan->multiplex && !report->options->multiplex) {
-		fputs(" estimated: the metrics' events took turns; --passes counts them exactly.\n",
-		      report->out);
-		explained = true;
-	}
+	explained |= explain_marks(report, lacks_work);
 	if (explained)
 		fputc('\n', report->out);
 }
