@@ -179,4 +179,14 @@ static inline u64 clocksource_cycles(void)
 	return snapshot.cycles;
 }
 
+/* The context that holds the hardware events of `current`, or NULL. Interrupts are off. */
+static inline struct perf_event_context *current_perf_context(void)
+{
+#ifdef HAVE_ONE_PERF_CONTEXT
+	return rcu_dereference_raw(current->perf_event_ctxp);
+#else
+	return rcu_dereference_raw(current->perf_event_ctxp[perf_hw_context]);
+#endif
+}
+
 #endif

@@ -84,6 +84,10 @@ EXISTS(PageKmemcg);
 EXISTS(current->__state);
 #endif
 
+#ifdef TRY_ONE_PERF_CONTEXT
+HAS_TYPE(current->perf_event_ctxp, struct perf_event_context *);
+#endif
+
 #ifdef TRY_LEAVE_MM_VOID
 HAS_TYPE(leave_mm, void(void));
 #endif

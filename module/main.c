@@ -4,9 +4,11 @@
 #include "api/device.h"
 #include "core/globals.h"
 #include "core/lock.h"
+#include "core/procfs.h"
 #include "count/throttle.h"
 #include "output/record.h"
-#include "target/access.h"
+#include "shared/mode.h"
+#include "shared/watchdog.h"
 #include "target/enlist.h"
 #include "target/grants.h"
 #include "target/hooks.h"
@@ -48,6 +50,38 @@ MODULE_PARM_DESC(max_sample_rate, "Hardware samples per CPU and second (1 to 100
 module_param_cb(max_tasks, &limit_operations, &max_tasks, 0644);
 MODULE_PARM_DESC(max_tasks, "Live tasks in one counter set (1 to 1000000)");
 
+static const char *const policy_names[] = {
+	[LEASE_PAUSE] = "pause",
+	[LEASE_IDLE] = "idle",
+	[LEASE_NEVER] = "never",
+};
+
+static int store_policy(const char *text, const struct kernel_param *parameter)
+{
+	char word[16];
+
+	if (strscpy(word, text, sizeof(word)) < 0)
+		return -EINVAL;
+	for (unsigned int policy = 0; policy < ARRAY_SIZE(policy_names); policy++) {
+		if (!strcasecmp(strim(word), policy_names[policy])) {
+			WRITE_ONCE(lease_policy, policy);
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
+static int show_policy(char *text, const struct kernel_param *parameter)
+{
+	return sprintf(text, "%s\n", policy_names[READ_ONCE(lease_policy)]);
+}
+
+static const struct kernel_param_ops policy_operations = { .set = store_policy,
+							   .get = show_policy };
+
+module_param_cb(lease, &policy_operations, NULL, 0644);
+MODULE_PARM_DESC(lease, "When to take the PMU: pause (the NMI watchdog), idle or never");
+
 static int __init perfctr_init(void)
 {
 	int err = records_init();
@@ -57,9 +91,12 @@ static int __init perfctr_init(void)
 	err = sets_lock_init();
 	if (err)
 		goto no_lock;
-	err = access_init();
+	err = procfs_init();
 	if (err)
-		goto no_access;
+		goto no_procfs;
+	err = watchdog_init();
+	if (err)
+		goto no_watchdog;
 	err = pmu_init();
 	if (err)
 		goto no_pmu;
@@ -83,8 +120,10 @@ no_hooks:
 no_cpus:
 	pmu_exit();
 no_pmu:
-	access_exit();
-no_access:
+	watchdog_exit();
+no_watchdog:
+	procfs_exit();
+no_procfs:
 	sets_lock_exit();
 no_lock:
 	records_exit();
@@ -102,7 +141,8 @@ static void __exit perfctr_exit(void)
 	hooks_exit();
 	hotplug_exit();
 	pmu_exit();
-	access_exit();
+	watchdog_exit();
+	procfs_exit();
 	sets_lock_exit();
 	records_exit();
 	rcu_barrier();

@@ -186,6 +186,14 @@ enum perfctr_target {
  */
 #define PERFCTR_SET_IF_TRACEABLE (1U << 5)
 
+/*
+ * Hardware events are counted directly, under a lease on the PMU, or else in shared mode, through
+ * perf's kernel counters. The first set decides for the machine, until the last one closes. With
+ * one of these flags a set is refused if it can't have that mode. From ABI 2.
+ */
+#define PERFCTR_SET_DIRECT (1U << 6)
+#define PERFCTR_SET_SHARED (1U << 7)
+
 /* What a sample holds. The bits and the layouts are those of PERF_SAMPLE_* in perf_event.h. */
 #define PERFCTR_SAMPLE_IP (1ULL << 0)
 #define PERFCTR_SAMPLE_TID (1ULL << 1)	     /* in the configuring task's pid namespace */
@@ -249,6 +257,9 @@ enum perfctr_reason {
 	PERFCTR_CPU_STARVED = 28,   /* EBUSY: detail: a CPU that a top-priority task never leaves */
 	PERFCTR_NO_HOOK = 29,	    /* EOPNOTSUPP: the kernel lacks a tracepoint or kprobes */
 	PERFCTR_MIXED_MULTIPLEX = 30, /* EINVAL: a multiplexed hardware event can't sample */
+	PERFCTR_LEASE_FORBIDDEN = 31, /* EBUSY: direct mode, but the module has lease=never */
+	PERFCTR_MODE_TAKEN = 32,      /* EBUSY: the sets that are open have the other mode */
+	PERFCTR_PERF_REFUSED = 33,    /* EOPNOTSUPP: in shared mode; detail: perf's errno */
 };
 
 struct perfctr_refusal {
@@ -386,6 +397,9 @@ struct perfctr_rings {
 #define PERFCTR_HAS_LEASE (1U << 3)	/* some set holds the PMU now */
 #define PERFCTR_HAS_PRIVILEGE (1U << 4) /* the caller has CAP_PERFMON */
 #define PERFCTR_HAS_HYPERVISOR (1U << 5)
+
+/* A set would get shared mode now. lease.detail is then the reason that direct mode would meet. */
+#define PERFCTR_HAS_SHARED (1U << 6)
 
 struct perfctr_core_info {
 	char table[32]; /* the name of its event set */
@@ -544,6 +558,9 @@ struct perfctr_ring_control {
  * something else. Fails with ENODATA if it is stopped.
  */
 #define PERFCTR_COUNTS_CALLER _IO(PERFCTR_IOCTL_MAGIC, 0x4b)
+
+/* Returns 1 if the set counts its hardware events in shared mode, else 0. */
+#define PERFCTR_IS_SHARED _IO(PERFCTR_IOCTL_MAGIC, 0x4c)
 
 /* A negative array size stops the build of any C or C++ caller whose layout differs. */
 #define PERFCTR_CHECK_SIZE(name, bytes) \

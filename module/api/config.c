@@ -10,6 +10,8 @@
 #include "api/user.h"
 #include "core/lock.h"
 #include "count/shortcuts.h"
+#include "shared/events.h"
+#include "shared/mode.h"
 #include "target/access.h"
 #include "target/grants.h"
 #include "target/hooks.h"
@@ -59,6 +61,8 @@ static int place_and_attach(struct attachment *at, const struct perfctr_event *e
 	unsigned int hooks;
 	int err;
 
+	if (!mode_get(set, at->refusal))
+		return -EBUSY;
 	err = placement_plan(at, events, room) ?:
 		      refuse(at->refusal, request_check_plans(set, at->refusal));
 	if (err)
@@ -103,7 +107,7 @@ static int install_set(struct attachment *at, const struct perfctr_event *events
 	} while (err == -ENOBUFS);
 	if (!set->plans)
 		pmu_free_plans(room);
-	return err;
+	return err ?: set->shared ? shared_open(set, events, at->refusal) : 0;
 }
 
 /* A step fails with an errno. If it also gave a reason, the errno of that reason is returned. */

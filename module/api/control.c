@@ -11,6 +11,8 @@
 #include "count/throttle.h"
 #include "count/unit.h"
 #include "output/signals.h"
+#include "shared/events.h"
+#include "shared/mode.h"
 #include "target/grants.h"
 #include "target/hooks.h"
 #include "target/mappings.h"
@@ -157,9 +159,11 @@ void set_detach(struct set *set)
 		return;
 	set->detached = true;
 	set->target->detach(set);
+	shared_close(set);
 	sets_lock();
 	grants_unprotect(set);
 	placement_remove(set);
+	mode_put(set);
 	hooks_put(set->hooks);
 	sets_unlock();
 	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */

@@ -17,6 +17,7 @@
 #include "core/values.h"
 #include "count/unit.h"
 #include "output/signals.h"
+#include "shared/mode.h"
 
 /* The caller's own unit, or NULL. Interrupts being off keeps a unit that is being freed readable. */
 static __always_inline struct unit *own_unit(struct handle *handle)
@@ -122,8 +123,7 @@ static int do_info(unsigned long arg)
 	if (info.flags & PERFCTR_INFO_PROBE && pmu_lease_is_possible(&info.lease)) {
 		if (sets_lock_killable())
 			return -EINTR;
-		if (pmu_lease_get(&info.lease))
-			pmu_lease_put();
+		mode_describe(&info);
 		sets_unlock();
 	}
 	pmu_get_info(&info);
@@ -192,6 +192,8 @@ static int ioctl_on_set(struct set *set, unsigned int command, unsigned long arg
 		return 0;
 	case PERFCTR_COUNTS_CALLER:
 		return set_counts_caller(set);
+	case PERFCTR_IS_SHARED:
+		return !!set->shared;
 	case PERFCTR_MAKE_RINGS:
 		return do_make_rings(set, arg);
 	case PERFCTR_RESET:
@@ -224,6 +226,7 @@ static noinline long locked_ioctl(struct handle *handle, unsigned int command, u
 	case PERFCTR_MAKE_RINGS:
 	case PERFCTR_DETACH:
 	case PERFCTR_COUNTS_CALLER:
+	case PERFCTR_IS_SHARED:
 		break;
 	default:
 		return -ENOTTY;

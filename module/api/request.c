@@ -8,9 +8,10 @@
 #include "target/cpus.h"
 #include "target/tasks.h"
 
+#define BOTH_WAYS (PERFCTR_SET_DIRECT | PERFCTR_SET_SHARED)
 #define SET_FLAGS                                                                  \
 	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX | \
-	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE)
+	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE | BOTH_WAYS)
 #define RECORDS                                                                       \
 	(PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS | \
 	 PERFCTR_RECORD_READS | PERFCTR_RECORD_WAKE_AT_CODE)
@@ -58,6 +59,9 @@ int request_errno(enum perfctr_reason reason)
 		[PERFCTR_CPU_STARVED] = EBUSY,
 		[PERFCTR_NO_HOOK] = EOPNOTSUPP,
 		[PERFCTR_MIXED_MULTIPLEX] = EINVAL,
+		[PERFCTR_LEASE_FORBIDDEN] = EBUSY,
+		[PERFCTR_MODE_TAKEN] = EBUSY,
+		[PERFCTR_PERF_REFUSED] = EOPNOTSUPP,
 	};
 
 	return -errors[reason];
@@ -80,9 +84,9 @@ enum perfctr_reason request_check(const struct perfctr_config *config)
 	if (config->nr_events > PERFCTR_MAX_EVENTS)
 		return PERFCTR_TOO_MANY_EVENTS;
 	if (!config->nr_events || config->event_size < PERFCTR_EVENT_SIZE_V1 ||
-	    config->flags & ~SET_FLAGS || config->records & ~RECORDS ||
-	    !sample_type_is_known(config->sample_type) || config->reserved ||
-	    !valid_signal(config->signal) || !target_is_sound(config))
+	    config->flags & ~SET_FLAGS || (config->flags & BOTH_WAYS) == BOTH_WAYS ||
+	    config->records & ~RECORDS || !sample_type_is_known(config->sample_type) ||
+	    config->reserved || !valid_signal(config->signal) || !target_is_sound(config))
 		return PERFCTR_BAD_REQUEST;
 	return PERFCTR_OK;
 }

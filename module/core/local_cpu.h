@@ -11,7 +11,8 @@
 struct local_cpu {
 	struct thread *thread; /* the monitored thread that is switched in */
 	struct pmu_cpu *pmu;
-	u32 clock_scale;	/* from pmu_tick_scale(); changes while no unit is live here */
+	u32 clock_scale; /* from pmu_tick_scale(); changes while no unit is live here */
+	bool asleep; /* the machine is on its way to sleep or back, and nothing can be counted */
 	struct list_head units; /* of CPU targets; while offline, under sets_lock */
 
 	struct task_struct *fault_task; /* whose fault counts follow; never dereferenced */

@@ -55,11 +55,15 @@ struct set {
 	unsigned int nr_events;
 	u64 hardware, sampling, precise; /* masks of events, as is each of `sources` */
 	u64 sources[NR_SOURCES];
-	struct plans *plans; /* NULL with no hardware event */
+	struct plans *plans;		 /* NULL with no hardware event */
+	const struct shared_ops *shared; /* NULL unless it counts in shared mode */
+	struct shared_set *shared_set;	 /* stored with release order once that is ready */
 	u64 sample_type;
-	bool multiplexed; /* its events take turns on the counters */
-	bool privileged;  /* its owner has CAP_PERFMON */
-	bool timed;	  /* its units keep their time on a CPU */
+	bool has_mode;	      /* sets_lock: it holds a share in the lease, or in shared mode */
+	bool shares_counters; /* with another set; changed under sets_lock, and never back */
+	bool multiplexed;     /* its events take turns on the counters */
+	bool privileged;      /* its owner has CAP_PERFMON */
+	bool timed;	      /* its units keep their time on a CPU */
 	bool has_software;
 	bool catches_up; /* it has events that software_catch_up() brings in */
 	bool has_alarms; /* it changes rounds or samples a clock */

@@ -31,7 +31,7 @@ struct unit {
 
 	/* Its shortcuts, for the plan that it has: see count/shortcuts.c. */
 	bool simple;	    /* unit_resume() and unit_halt() need nothing out of line */
-	bool may_be_simple; /* the same, unless KVM is about to disturb the counters */
+	bool may_be_simple; /* the same, but for shortcuts_withdraw() */
 	bool hands_over;
 	bool all_in_counters; /* while it is live, pmu_peek() alone gives every value */
 
@@ -43,6 +43,7 @@ struct unit {
 	bool has_shown_counters; /* it ever did, so its reader may be about to use RDPMC */
 	bool samples;
 	bool listed; /* named or found at configure time: it keeps its row when its thread exits */
+	bool has_perf_events; /* in shared mode: they were made for its thread, or inherited */
 	u8 core_type, round;
 	u16 marks;		     /* those that some event's value carries */
 	struct perfctr_state *state; /* the state page of a lone unit, once mapped */
@@ -57,6 +58,7 @@ struct unit {
 	u64 since, tsc_since; /* when it last went live, by unit_clock() and by the TSC */
 	u64 turn_end;	      /* its time at which its next round takes over */
 	u64 partial, counted; /* masks of events */
+	u64 idle_events;      /* the hardware events that its plan has no counter for */
 	u64 throttling;	      /* the events whose THROTTLE record awaits its UNTHROTTLE */
 	struct tally *tally;
 	u64 (*by_core)[PERFCTR_MAX_CORE_TYPES]; /* a hybrid's: up to the last change of core type */
@@ -66,6 +68,25 @@ struct unit {
 };
 
 typedef void unit_fn(struct local_cpu *cpu, struct unit *unit, void *arg);
+
+/* How a set in shared mode counts its hardware events. Its units never have a plan. */
+struct shared_ops {
+	void (*resume)(struct local_cpu *cpu, struct unit *unit);
+	void (*halt)(struct local_cpu *cpu, struct unit *unit);
+
+	/* Stores what a live unit has counted so far. */
+	void (*sync)(struct local_cpu *cpu, struct unit *unit);
+
+	/* For a CPU's unit, in the hotplug thread of that CPU as it comes online. */
+	void (*cpu_online)(struct unit *unit);
+};
+
+static inline void unit_mark_partial(struct unit *unit, u64 events)
+{
+	unit->partial |= events;
+	if (events)
+		unit->marks |= PERFCTR_MARK_PARTIAL;
+}
 
 /* The unit's time on a CPU, if its set is timed. `now` is by unit_clock(). */
 static inline u64 unit_time(const struct unit *unit, u64 now)

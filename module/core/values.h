@@ -8,16 +8,10 @@
 /* Each event's value at this moment. Outside an NMI, call unit_sync() first. */
 void unit_peek(struct local_cpu *cpu, const struct unit *unit, u64 *__restrict values);
 
-/* The hardware events that the unit's plan has no counter for. */
-static inline u64 unit_idle_events(const struct unit *unit)
-{
-	return unit->set->hardware & ~(unit->hw.plan ? unit->hw.plan->events : 0);
-}
-
 /* The time for which an event has been counting, in ns. */
 static inline u64 unit_running(const struct unit *unit, unsigned int event, u64 now)
 {
-	u64 without_counter = unit->live ? unit_idle_events(unit) : 0;
+	u64 without_counter = unit->live ? unit->idle_events : 0;
 
 	return unit_time(unit, without_counter & BIT_ULL(event) ? unit->since : now) -
 	       unit->tally[event].idle;

@@ -54,7 +54,7 @@ static __always_inline void units_hand_over(struct local_cpu *cpu, struct unit *
 	unsigned int reloads;
 
 	if (unlikely(to->hw.plan != from->hw.plan))
-		unit_take_plan(pc, to, from->hw.plan);
+		unit_take_plan(cpu, to, from->hw.plan);
 	if (unlikely(pmu_needs_sync(pc)))
 		unit_sync(cpu, from);
 	to->simple = from->simple;

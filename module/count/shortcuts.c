@@ -24,8 +24,9 @@ void shortcuts_choose_for_set(struct set *set)
 	set->has_alarms = set->multiplexed || clocks & set->sampling;
 	set->catches_up = set_counts_completed_faults(set) ||
 			  (set->target->counts_cpus && set->sources[SOURCE_MIGRATIONS]);
-	needs_only_counters_and_clock = set->plans && !set->plans->needs_whole_core &&
-					!set->has_alarms && !set->catches_up && !ticks;
+	needs_only_counters_and_clock = set->plans && !set->shared &&
+					!set->plans->needs_whole_core && !set->has_alarms &&
+					!set->catches_up && !ticks;
 
 	/* A page that shows a software event must be rewritten at each start and stop. */
 	set->may_be_simple = needs_only_counters_and_clock && !(may_have_page && set->has_software);
@@ -33,7 +34,7 @@ void shortcuts_choose_for_set(struct set *set)
 			     periods_allow_handover(set);
 
 	/* The other software events change with no write to the page. */
-	set->page_can_follow = !set->multiplexed && !set->precise &&
+	set->page_can_follow = !set->shared && !set->multiplexed && !set->precise &&
 			       (set->hardware | clocks | ticks) ==
 				       GENMASK_ULL(set->nr_events - 1, 0);
 }
@@ -48,4 +49,12 @@ void shortcuts_choose_for_unit(struct unit *unit)
 	unit->hands_over = has_every_event && set->may_hand_over && plan->hands_over;
 	unit->all_in_counters = unit->may_be_simple && !set->has_software && !unit->marks;
 	unit->simple = false; /* until unit_resume_slow() has loaded the plan */
+}
+
+void shortcuts_withdraw(struct unit *unit)
+{
+	unit->simple = false;
+	unit->hw.shares = READ_ONCE(unit->set->shares_counters);
+	if (unit->hw.shares)
+		unit->hands_over = false;
 }

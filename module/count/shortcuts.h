@@ -11,4 +11,7 @@ void shortcuts_choose_for_set(struct set *set);
 /* Whenever the unit gets another plan, or none. */
 void shortcuts_choose_for_unit(struct unit *unit);
 
+/* At a resume, while KVM may disturb the counters or once the set shares some with another. */
+void shortcuts_withdraw(struct unit *unit);
+
 #endif

@@ -14,7 +14,7 @@ static noinline void get_times(const struct unit *unit, struct total *totals)
 		totals[event].enabled = enabled;
 		totals[event].running = enabled - unit->tally[event].idle;
 	}
-	for_each_bit(event, unit->live ? unit_idle_events(unit) : 0)
+	for_each_bit(event, unit->live ? unit->idle_events : 0)
 		totals[event].running = unit_running(unit, event, now);
 }
 

@@ -72,31 +72,26 @@ static void change_core_type(struct unit *unit, unsigned int core_type)
 	unit->core_type = core_type;
 }
 
-static void mark_partial(struct unit *unit, u64 events)
+static u64 events_that_miss_work(const struct local_cpu *cpu, const struct set *set)
 {
-	unit->partial |= events;
-	if (events)
-		unit->marks |= PERFCTR_MARK_PARTIAL;
-}
-
-static u64 events_that_miss_work(const struct pmu_cpu *pc, const struct set *set)
-{
+	const struct pmu_cpu *pc = cpu->pmu;
 	u64 events = set->plans->absent[pc->core_type];
 	unsigned int event;
 
-	if (pmu_refuses(pc, set->plans))
+	if (!set->shared && pmu_refuses(pc, set->plans))
 		return set->hardware;
 
 	/* While the machine goes to sleep and wakes up, only the kernel runs. */
-	for_each_bit(event, pmu_is_ready(pc) ? 0 : set->hardware) {
+	for_each_bit(event, cpu->asleep ? set->hardware : 0) {
 		if (set->event[event].flags & PERFCTR_EVENT_KERNEL)
 			events |= BIT_ULL(event);
 	}
 	return events;
 }
 
-void unit_take_plan(struct pmu_cpu *pc, struct unit *unit, const struct plan *plan)
+void unit_take_plan(struct local_cpu *cpu, struct unit *unit, const struct plan *plan)
 {
+	struct pmu_cpu *pc = cpu->pmu;
 	const struct plans *plans = unit->set->plans;
 
 	if (unit->core_type != pc->core_type)
@@ -105,9 +100,10 @@ void unit_take_plan(struct pmu_cpu *pc, struct unit *unit, const struct plan *pl
 		return;
 	unit->hw.plan = plan;
 	pmu_forget(&unit->hw);
-	mark_partial(unit, events_that_miss_work(pc, unit->set));
+	unit_mark_partial(unit, events_that_miss_work(cpu, unit->set));
 	if (plan)
 		unit->counted |= plan->events;
+	unit->idle_events = unit->set->hardware & ~(plan ? plan->events : 0);
 	shortcuts_choose_for_unit(unit);
 }
 
@@ -128,8 +124,10 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	if (likely(set->plans && !pmu_refuses(pc, set->plans)))
 		plan = pmu_plan_here(pc, set->plans, unit->round);
 	if (unlikely(!plan || plan != unit->hw.plan))
-		unit_take_plan(pc, unit, plan);
-	unit->simple = unit->may_be_simple && !pmu_may_restart(pc);
+		unit_take_plan(cpu, unit, plan);
+	unit->simple = unit->may_be_simple;
+	if (unlikely(pmu_may_restart(pc) | READ_ONCE(set->shares_counters)))
+		shortcuts_withdraw(unit);
 	if (set->has_software)
 		start_software(cpu, unit);
 	if (unit->timed)
@@ -141,6 +139,8 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	/* Last, so that a kernel-mode count holds as little of this as can be. */
 	if (plan)
 		pmu_start(pc, &unit->hw);
+	else if (set->shared)
+		set->shared->resume(cpu, unit);
 	page_publish(cpu, unit);
 }
 
@@ -149,7 +149,7 @@ static void add_time(struct unit *unit, u64 elapsed)
 	unsigned int event;
 
 	unit->sums[SOURCE_CLOCK] += elapsed;
-	for_each_bit(event, unit_idle_events(unit))
+	for_each_bit(event, unit->idle_events)
 		unit->tally[event].idle += elapsed;
 }
 
@@ -159,8 +159,10 @@ void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 
 	if (unit->hw.plan)
 		pmu_stop(cpu->pmu, &unit->hw);
+	else if (set->shared)
+		set->shared->halt(cpu, unit);
 	if (unlikely(unit->hw.lost))
-		mark_partial(unit, set->hardware);
+		unit_mark_partial(unit, set->hardware);
 	if (set->catches_up)
 		software_catch_up(cpu);
 
@@ -249,8 +251,10 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 		software_catch_up(cpu);
 	if (unit->hw.plan)
 		pmu_sync(cpu->pmu, &unit->hw);
+	else if (unit->set->shared)
+		unit->set->shared->sync(cpu, unit);
 	if (unit->hw.lost)
-		mark_partial(unit, unit->set->hardware);
+		unit_mark_partial(unit, unit->set->hardware);
 }
 
 void units_hide_stopped(struct local_cpu *cpu)
@@ -296,5 +300,8 @@ void units_change_halted(void (*change)(struct local_cpu *cpu))
 
 	units_halt_here(cpu);
 	change(cpu);
-	units_resume_here(cpu);
+
+	/* The units of a CPU that is on its way up or down stay halted. */
+	if (cpu->online)
+		units_resume_here(cpu);
 }

@@ -15,7 +15,7 @@ void unit_init_counts(struct unit *unit, const struct unit *parent);
 void unit_free(struct unit *unit);
 
 /* Gives a halted unit the plan for this CPU, or NULL. Events that can't count here get a mark. */
-void unit_take_plan(struct pmu_cpu *pc, struct unit *unit, const struct plan *plan);
+void unit_take_plan(struct local_cpu *cpu, struct unit *unit, const struct plan *plan);
 
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit);
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit);

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/file.h>
-#include <linux/mount.h>
 #include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
 #include <linux/sched/mm.h>
 #include <linux/security.h>
 
+#include "core/procfs.h"
 #include "core/target.h"
 #include "target/access.h"
-
-/* Our own mount, since the caller's /proc may be missing or show another pid namespace. */
-static struct vfsmount *procfs;
-static struct pid_namespace *procfs_ns;
 
 /* Counts of time and of scheduling say the same in either mode, and /proc shows them to all. */
 static bool reveals_kernel(const struct set *set, unsigned int index)
@@ -77,14 +73,12 @@ static bool needs_no_asking(const struct set *set, const struct task_access *acc
  */
 static bool may_open_memory(struct task_struct *task)
 {
-	pid_t tid = task_pid_nr_ns(task, procfs_ns);
+	pid_t tid = procfs_tid(task);
 	struct file *name, *file;
 	char path[24];
 
-	if (!procfs)
-		return false;
 	snprintf(path, sizeof(path), "%d/mem", tid);
-	name = file_open_root_mnt(procfs, path, O_PATH, 0);
+	name = procfs_open(path, O_PATH);
 	if (IS_ERR(name))
 		return false;
 	file = dentry_open(&name->f_path, O_RDONLY, current_cred());
@@ -92,7 +86,7 @@ static bool may_open_memory(struct task_struct *task)
 	if (IS_ERR(file))
 		return false;
 	fput(file);
-	return task_pid_nr_ns(task, procfs_ns) == tid; /* an exec can give the id to another task */
+	return procfs_tid(task) == tid; /* an exec can give the id to another task */
 }
 
 static struct mm_struct *grab_mm(struct task_struct *task)
@@ -157,21 +151,4 @@ s32 access_holder_pid(const struct set *set, const struct set *holder)
 		pid = pid_nr_ns(holder->owner_process, set->pid_ns);
 	rcu_read_unlock();
 	return pid ?: -1;
-}
-
-int access_init(void)
-{
-	struct file_system_type *type = get_fs_type("proc");
-	struct vfsmount *mount = type ? kern_mount(type) : NULL;
-
-	if (IS_ERR(mount))
-		return PTR_ERR(mount);
-	procfs = mount;
-	procfs_ns = task_active_pid_ns(current); /* the mount holds it */
-	return 0;
-}
-
-void access_exit(void)
-{
-	kern_unmount(procfs);
 }

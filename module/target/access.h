@@ -25,7 +25,4 @@ void access_forget_task(struct task_access *access);
 /* The pid of another set's owner, or -1 if the owner of `set` has no right to know it. */
 s32 access_holder_pid(const struct set *set, const struct set *holder);
 
-int access_init(void);
-void access_exit(void);
-
 #endif

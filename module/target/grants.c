@@ -182,6 +182,8 @@ static bool is_secret(const struct set *set)
 {
 	unsigned int event;
 
+	if (set->shared)
+		return true; /* perf's other users count beside it */
 	if (set->target->is_caller && !set_inherits(set))
 		return false;
 	for_each_bit(event, set->hardware) {

@@ -25,26 +25,20 @@ static int mmap_entered(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe mmap_probe;
-
-static int watch_mmap(void)
+static int perf_exit_entered(struct kprobe *probe, struct pt_regs *regs)
 {
-	mmap_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
-				      .pre_handler = mmap_entered };
-	return register_kprobe(&mmap_probe);
-}
-
-static void unwatch_mmap(void)
-{
-	unregister_kprobe(&mmap_probe);
+	probe_shared_exit();
+	return 0;
 }
 
 static struct hook_state {
-	const char *name; /* of a tracepoint; other hooks have `on` and `off` */
+	const char *name; /* of a tracepoint, or of a function if there is a `kprobe_handler` */
 	void *probe;
-	int (*on)(void);
+	kprobe_pre_handler_t kprobe_handler;
+	int (*on)(void); /* for a hook with no name */
 	void (*off)(void);
 	struct tracepoint *tracepoint;
+	struct kprobe kprobe;
 	unsigned int users;
 } hooks[NR_HOOKS] = {
 	[HOOK_FORK] = { "task_newtask", inherit_on_fork },
@@ -53,10 +47,12 @@ static struct hook_state {
 	[HOOK_USER_FAULT] = { "page_fault_user", probe_user_fault },
 	[HOOK_KERNEL_FAULT] = { "page_fault_kernel", probe_kernel_fault },
 	[HOOK_SWITCH] = { "sched_switch", probe_switch },
+	[HOOK_SHARED_SWITCH] = { "sched_switch", probe_shared_switch },
 	[HOOK_LINK] = { "sched_switch", thread_on_switch },
 	[HOOK_MIGRATE] = { "sched_migrate_task", probe_migration },
 	[HOOK_RENAME] = { "task_rename", probe_rename },
-	[HOOK_MMAP] = { .on = watch_mmap, .off = unwatch_mmap },
+	[HOOK_MMAP] = { "perf_event_mmap", .kprobe_handler = mmap_entered },
+	[HOOK_SHARED_EXIT] = { "perf_event_exit_task", .kprobe_handler = perf_exit_entered },
 	[HOOK_GUESTS] = { .on = guests_watch, .off = guests_unwatch },
 };
 
@@ -70,20 +66,28 @@ static void check_probe_types(void)
 	check_trace_callback_type_page_fault_kernel(probe_kernel_fault);
 	check_trace_callback_type_sched_switch(probe_switch);
 	check_trace_callback_type_sched_switch(thread_on_switch);
+	check_trace_callback_type_sched_switch(probe_shared_switch);
 	check_trace_callback_type_sched_migrate_task(probe_migration);
 	check_trace_callback_type_task_rename(probe_rename);
 }
 
+static int attach_probe(struct hook_state *hook)
+{
+	if (hook->on)
+		return hook->on();
+	if (hook->kprobe_handler) {
+		hook->kprobe = (struct kprobe){ .symbol_name = hook->name,
+						.pre_handler = hook->kprobe_handler };
+		return register_kprobe(&hook->kprobe);
+	}
+	return hook->tracepoint ? tracepoint_probe_register(hook->tracepoint, hook->probe, NULL) :
+				  -ENOENT;
+}
+
 static int get_hook(struct hook_state *hook)
 {
-	int err = 0;
+	int err = hook->users ? 0 : attach_probe(hook);
 
-	if (!hook->users && hook->on)
-		err = hook->on();
-	else if (!hook->users && hook->tracepoint)
-		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
-	else if (!hook->users)
-		err = -ENOENT;
 	if (!err)
 		hook->users++;
 	return err;
@@ -117,6 +121,8 @@ void hooks_put(unsigned int held)
 			continue;
 		if (hook->off)
 			hook->off();
+		else if (hook->kprobe_handler)
+			unregister_kprobe(&hook->kprobe);
 		else
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
 	}
@@ -135,7 +141,9 @@ unsigned int hooks_needed(const struct set *set)
 		needed |= BIT(HOOK_RENAME);
 	if (set->records & RECORD_MAPS)
 		needed |= BIT(HOOK_MMAP);
-	if (set->precise)
+	if (set->shared && !set->target->counts_cpus)
+		needed |= BIT(HOOK_SHARED_SWITCH) | BIT(HOOK_SHARED_EXIT);
+	if (set->precise && !set->shared)
 		needed |= BIT(HOOK_GUESTS);
 	return needed;
 }

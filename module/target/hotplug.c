@@ -38,8 +38,14 @@ static void tell_siblings(unsigned int id, unsigned int leaving)
  */
 static int cpu_came_online(unsigned int id)
 {
+	struct unit *unit;
+
 	tell_siblings(id, 0);
 	pmu_cpu_online();
+	list_for_each_entry(unit, &this_local_cpu()->units, in_owner) {
+		if (unit->set->shared)
+			unit->set->shared->cpu_online(unit);
+	}
 	local_irq_disable();
 	this_local_cpu()->clock_scale = pmu_tick_scale();
 	tick_online(this_local_cpu());
@@ -70,12 +76,14 @@ static void change_here(void *change)
 static void suspend_cpu(struct local_cpu *cpu)
 {
 	pmu_cpu_suspend();
+	cpu->asleep = true;
 	cpu->clock_scale = 0;
 }
 
 static void resume_cpu(struct local_cpu *cpu)
 {
 	pmu_cpu_resume();
+	cpu->asleep = false;
 	cpu->clock_scale = pmu_tick_scale();
 }
 

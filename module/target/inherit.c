@@ -50,6 +50,7 @@ static struct thread *pass_to_child(struct unit *parent, struct task_struct *chi
 	unit->task = child;
 	unit->thread = thread;
 	unit->round = parent->round;
+	unit->has_perf_events = parent->has_perf_events;
 	unit_identify(unit);
 
 	/* From the moment that the set has the unit, a walk may come for it. */

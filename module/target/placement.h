@@ -6,7 +6,7 @@
 #include "core/target.h"
 
 /*
- * Gives a set with hardware events its plans, in `room`, and a share in the lease. The set that
+ * Gives a set with hardware events its plans, in `room`, once it has its mode. The set that
  * its file has now is left out, since it will be replaced. -ENOBUFS if the room is too small.
  */
 int placement_plan(struct attachment *at, const struct perfctr_event *events, struct plans *room);

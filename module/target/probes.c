@@ -2,6 +2,7 @@
 #include <linux/uaccess.h>
 
 #include "core/software.h"
+#include "count/unit.h"
 #include "output/budget.h"
 #include "output/sample.h"
 #include "output/tasks.h"
@@ -79,6 +80,42 @@ void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 		if (unit->live)
 			unit->sums[SOURCE_SWITCHES]++;
 	}
+}
+
+/* A thread's units in shared mode must halt before perf takes the thread's events off the CPU. */
+void probe_shared_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
+{
+	struct local_cpu *cpu = this_local_cpu();
+	struct unit *unit;
+
+	if (!cpu->thread)
+		return;
+	list_for_each_entry(unit, &cpu->thread->units, in_owner) {
+		if (unit->live && unit->set->shared) {
+			unit->sums[SOURCE_SWITCHES]++;
+			unit_halt_slow(cpu, unit);
+		}
+	}
+}
+
+/* perf is about to drop the task's events: at a privileged exec, or before our own exit probe. */
+void probe_shared_exit(void)
+{
+	struct local_cpu *cpu;
+	unsigned long flags;
+	struct unit *unit;
+
+	local_irq_save(flags);
+	cpu = this_local_cpu();
+	for_each_unit_here(unit, cpu) {
+		if (!unit->task || !unit->set->shared)
+			continue;
+		if (current->flags & PF_EXITING)
+			unit_stop(cpu, unit, NULL);
+		else
+			unit_sync(cpu, unit);
+	}
+	local_irq_restore(flags);
 }
 
 void probe_migration(void *data, struct task_struct *task, int to)

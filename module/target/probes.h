@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tracepoint probes that are on only while a set needs them. */
+/* Probes that are on only while a set needs them. */
 #ifndef PERFCTR_TARGET_PROBES_H
 #define PERFCTR_TARGET_PROBES_H
 
@@ -9,6 +9,8 @@ void probe_user_fault(void *data, unsigned long address, struct pt_regs *regs, u
 void probe_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
 			unsigned long error);
 void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
+void probe_shared_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
+void probe_shared_exit(void);
 void probe_migration(void *data, struct task_struct *task, int to);
 void probe_rename(void *data, struct task_struct *task, const char *name);
 

@@ -25,12 +25,8 @@ static int change_with_irqs_off(void (*change)(struct local_cpu *cpu))
 {
 	unsigned long flags;
 
-	/* KVM also switches on a CPU that is on its way up or down, whose units must stay halted. */
 	local_irq_save(flags);
-	if (this_local_cpu()->online)
-		units_change_halted(change);
-	else
-		change(this_local_cpu());
+	units_change_halted(change);
 	local_irq_restore(flags);
 	return 0;
 }

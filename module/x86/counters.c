@@ -3,6 +3,7 @@
 #include "x86/pebs.h"
 #include "x86/perf/guard.h"
 #include "x86/registers.h"
+#include "x86/sharing.h"
 
 static void check_guard(struct pmu_context *context)
 {
@@ -13,6 +14,10 @@ static void check_guard(struct pmu_context *context)
 void pmu_start(struct pmu_cpu *pc, struct pmu_context *context)
 {
 	lockdep_assert_irqs_disabled();
+	if (unlikely(context->shares)) {
+		sharing_start(pc, context);
+		return;
+	}
 	static_call(family_load)(pc, context);
 	if (context->plan->pebs_slots)
 		pebs_start(pc, context);
@@ -26,6 +31,11 @@ void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context)
 	const struct plan *plan = context->plan;
 
 	lockdep_assert_irqs_disabled();
+	if (unlikely(context->shares)) {
+		sharing_stop(pc, context);
+		check_guard(context);
+		return;
+	}
 	static_call(family_stop)(pc, context);
 	check_guard(context);
 	if (plan->pebs_slots)

@@ -8,6 +8,7 @@
 #include "x86/family/amd.h"
 #include "x86/family/intel.h"
 #include "x86/nmi.h"
+#include "x86/perf/guard.h"
 #include "x86/perf/switcher.h"
 
 static const struct pmu_vendor *vendor;
@@ -131,6 +132,8 @@ int pmu_init(void)
 	err = nmi_handler_init();
 	if (err)
 		switcher_exit();
+	else
+		guard_init();
 	return err;
 }
 
@@ -138,6 +141,7 @@ void pmu_exit(void)
 {
 	if (pmu.absent)
 		return;
+	guard_exit();
 	nmi_handler_exit();
 	switcher_exit();
 }

@@ -4,6 +4,7 @@
 
 #include "x86/claim.h"
 #include "x86/detect.h"
+#include "x86/family/global.h"
 #include "x86/family/takeover.h"
 #include "x86/perf/dirty.h"
 #include "x86/perf/guard.h"
@@ -90,6 +91,17 @@ static enum perfctr_reason claim_everywhere(s32 *detail)
 		return PERFCTR_OK;
 	*detail = starved;
 	return PERFCTR_CPU_STARVED;
+}
+
+/* A scrub and the shield restart each counter for one owner. */
+bool pmu_can_share(void)
+{
+	return pmu.family != &scrubbed_family && !shield_is_raised();
+}
+
+bool pmu_lease_is_held(void)
+{
+	return lease_is_held();
 }
 
 bool pmu_lease_is_possible(struct perfctr_refusal *refusal)

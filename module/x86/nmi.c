@@ -11,6 +11,7 @@
 #include "x86/nmi.h"
 #include "x86/pebs.h"
 #include "x86/registers.h"
+#include "x86/sharing.h"
 
 #define LATE_NMI_US 10 /* how long an interrupt may still take, on a CPU that is running */
 
@@ -66,6 +67,8 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
 	if (count->next && count->base + raw >= count->next) {
 		sample_interrupt(context, counter->event, count->base + raw, regs);
 		raw = pmu_read_counter(counter->rdpmc); /* a kernel-mode event has moved on */
+	} else if (unlikely(context->shares && !count->next)) {
+		sharing_rebase(pc, context, slot, raw + pmu.max_period);
 	}
 	reload_counter(pc, context, counter, count, count->base + raw);
 	sample_reloaded(context, counter->event);

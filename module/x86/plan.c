@@ -32,6 +32,18 @@ static bool reject(struct planner *p, enum perfctr_reason reason, int event, int
 	return false;
 }
 
+/* Ties the event to a counter that another set has for the same, and frees that for it. */
+static void accept_offer(struct planner *p, const struct perfctr_event *event, struct hw_event *hw,
+			 unsigned int type)
+{
+	int slot = usage_find_offer(p->request->offers, type, event, hw, p->taken[type].slots);
+
+	if (slot < 0)
+		return;
+	hw->slots = BIT_ULL(slot);
+	p->taken[type].slots &= ~BIT_ULL(slot);
+}
+
 static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 {
 	const struct perfctr_event *event = &p->request->events[index];
@@ -50,6 +62,8 @@ static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 		return reject(p, PERFCTR_UNSUPPORTED_EVENT, index, type);
 	if (hw->extra_regs & lease_faulty_extra_regs())
 		return reject(p, PERFCTR_FAULTY_PMU, index, type);
+	if (p->request->offers)
+		accept_offer(p, event, hw, type);
 	p->counted[type] |= BIT_ULL(index);
 	return true;
 }
@@ -203,6 +217,8 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 		u32 *least = &plans->min_period[p->placed.event[i]];
 
 		*least = max3(*least, p->placed.hw[i].min_period, (u32)PERFCTR_MIN_PERIOD);
+		if (p->request->events[p->placed.event[i]].period)
+			plans->sampling |= BIT_ULL(p->placed.event[i]);
 		if (p->placed.hw[i].flags & HW_PEBS)
 			plans->precise |= BIT_ULL(p->placed.event[i]);
 		if (p->placed.hw[i].flags & HW_CORRUPTS_SIBLING)
@@ -266,6 +282,8 @@ static int make_plans(struct planner *p, struct plans *plans)
 				continue;
 			pmu.family->encode(plan, &p->placed);
 			plan->hands_over = plan->nr == plan->nr_all && !plan->pebs_slots;
+			if (p->request->offers && !plan->hands_over)
+				return -EINVAL;
 			plan->on_any_core = !(plan->slots & ~p->common_slots);
 			plans->plan[round * PERFCTR_MAX_CORE_TYPES + type] = plan;
 			note_plan(p, plans, plan, type);
@@ -308,4 +326,12 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 void pmu_free_plans(struct plans *plans)
 {
 	kvfree(plans);
+}
+
+void pmu_clear_plans(struct plans *plans)
+{
+	size_t size = plans->size;
+
+	memset(plans, 0, size);
+	plans->size = size;
 }

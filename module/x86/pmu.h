@@ -27,7 +27,7 @@ struct plan_counter {
 	u8 least_distance;
 	u32 counter_msr;
 	u32 select_msr; /* 0 for a fixed counter */
-	u64 select;	/* with the enable bit */
+	u64 select;	/* with the enable bit; for a fixed counter it only names the event */
 	u64 width_mask;
 };
 
@@ -59,10 +59,17 @@ struct plans {
 	unsigned int nr_rounds;
 	bool needs_whole_core; /* made with SMT off, and wrong or harmful beside a sibling */
 	u64 precise;	       /* the events that use PEBS */
+	u64 sampling;	       /* the events that have a period */
 	u64 absent[PERFCTR_MAX_CORE_TYPES]; /* the events that a core type doesn't count */
 	struct hw_usage usage[PERFCTR_MAX_CORE_TYPES];
 	u32 min_period[PERFCTR_MAX_EVENTS];
 	struct plan *plan[]; /* [round * PERFCTR_MAX_CORE_TYPES + core type], or NULL */
+};
+
+/* What other sets' counters count, for those that a new set may use too. It starts out zero. */
+struct offers {
+	u64 select[PERFCTR_MAX_CORE_TYPES][NR_SLOTS];
+	u64 withheld[PERFCTR_MAX_CORE_TYPES]; /* slots */
 };
 
 struct plan_request {
@@ -73,6 +80,7 @@ struct plan_request {
 	bool multiplex;
 	bool smt;
 	struct hw_usage taken[PERFCTR_MAX_CORE_TYPES];
+	const struct offers *offers; /* or NULL */
 };
 
 /*
@@ -87,11 +95,21 @@ int pmu_plan(const struct plan_request *request, struct plans *plans,
 	     struct perfctr_refusal *refusal);
 void pmu_free_plans(struct plans *plans);
 
+/* Empties the room for another attempt. */
+void pmu_clear_plans(struct plans *plans);
+
 /*
  * Adds the hardware that another set's plans use to request->taken, and returns whether there was
  * any. If the two sets never share a CPU, that is only the MSRs that neighbouring CPUs share.
  */
 bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool shares_cpu);
+
+/* Whether sets can share counters on this machine, under this lease. */
+bool pmu_can_share(void);
+
+/* Adds the counters of another set, with which the new one shares a CPU. */
+void pmu_add_offers(struct offers *offers, const struct plans *plans);
+bool pmu_plans_overlap(const struct plans *one, const struct plans *other);
 
 /* Whether the plans use an MSR that a CPU has in common with its neighbours. */
 bool pmu_reaches_neighbours(const struct plans *plans);
@@ -113,6 +131,8 @@ struct pmu_context {
 	u64 generation; /* equals the CPU's while that CPU's registers hold this context */
 	u64 tenant;	/* the thread's serial number, or 0 for a CPU target */
 	bool lost;	/* perf took the counters away for a while */
+	bool shares; /* another context may have some of the same counters; stable while started */
+	struct pmu_context *next_sharer; /* while it shares and is started */
 	struct pmu_count count[];
 };
 
@@ -149,6 +169,7 @@ struct pmu_cpu {
 	bool nmi_is_due;  /* the credit doesn't expire before nmi_wait has run */
 	u64 nmi_since;	  /* the TSC from which the credit expires */
 	struct irq_work nmi_wait;
+	struct pmu_context *sharers;	    /* the started contexts that share */
 	u64 fixed_ctrl, select[SLOT_FIXED]; /* what those registers hold */
 	struct pmu_slot owner[NR_SLOTS];
 };
@@ -196,16 +217,16 @@ static inline void pmu_forget(struct pmu_context *context)
 	context->generation = 0;
 }
 
+/* Makes the next start of every context on this CPU write every register again. */
+static inline void pmu_forget_all(struct pmu_cpu *pc)
+{
+	pc->generation++;
+}
+
 /* Whether the CPU can't count these plans at all, so that the values will be partial. */
 static inline bool pmu_refuses(const struct pmu_cpu *pc, const struct plans *plans)
 {
 	return pc->refused || (plans->needs_whole_core && pc->has_sibling);
-}
-
-/* False while the counters are given back for system sleep. */
-static inline bool pmu_is_ready(const struct pmu_cpu *pc)
-{
-	return pc->ready;
 }
 
 /* NULL where there is nothing to program. */
@@ -430,10 +451,46 @@ static inline bool pmu_may_hold_values(unsigned int cpu)
 /* Zeroes the stopped counters, which RDPMC would show. Their contexts will be loaded afresh. */
 void pmu_wipe_stopped(struct pmu_cpu *pc);
 
+/* perf's kernel counters */
+
+struct perf_event;
+struct perf_event_attr;
+struct perf_sample_data;
+
+typedef void pmu_overflow_fn(struct perf_event *, struct perf_sample_data *, struct pt_regs *);
+
+/* As perf_event_create_kernel_counter(), but with the kernel's own rights. */
+struct perf_event *pmu_create_perf_event(struct perf_event_attr *attr, int cpu,
+					 struct task_struct *task, pmu_overflow_fn *handler,
+					 void *context);
+
+/*
+ * Fills in the type and encoding of an event that has been planned for a core type, and returns its
+ * HW_* flags. -ENODEV if no CPU of the type is online.
+ */
+int pmu_describe_to_perf(const struct perfctr_event *event, unsigned int core_type,
+			 struct perf_event_attr *attr);
+
+/* Whether perf's counters move: the test that taking the lease makes of the registers. */
+enum perfctr_reason pmu_test_perf(void);
+
+static inline unsigned int pmu_core_type_of(unsigned int cpu)
+{
+	return per_cpu(pmu_cpus, cpu).core_type;
+}
+
+/* For a sample that is written in perf's NMI handler. Returns what to restore afterwards. */
+static inline bool pmu_note_handler(bool in_handler)
+{
+	return this_cpu_xchg(pmu_cpus.in_handler, in_handler);
+}
+
 /* The lease */
 
 /* Checks what can be checked without a lock. It may read a file. */
 bool pmu_lease_is_possible(struct perfctr_refusal *refusal);
+
+bool pmu_lease_is_held(void);
 
 /* The caller serialises these two, which sleep. */
 bool pmu_lease_get(struct perfctr_refusal *refusal);

@@ -45,6 +45,12 @@ static inline u32 extra_msr(enum extra_reg reg)
 	return msrs[reg];
 }
 
+static inline u64 select_modes(const struct perfctr_event *event)
+{
+	return (event->flags & PERFCTR_EVENT_USER ? SELECT_USER : 0) |
+	       (event->flags & PERFCTR_EVENT_KERNEL ? SELECT_KERNEL : 0);
+}
+
 static inline u32 rdpmc_index(unsigned int slot)
 {
 	return slot < SLOT_FIXED ? slot : RDPMC_FIXED | (slot - SLOT_FIXED);

@@ -10,6 +10,7 @@ static struct plan_counter *add_counter(struct plan *plan, const struct core_des
 	bool fixed = slot >= SLOT_FIXED;
 
 	counter->slot = slot;
+	counter->select = select | SELECT_ENABLE;
 	counter->rdpmc = rdpmc_index(slot);
 	counter->counter_msr = counter_msr(slot);
 	counter->width_mask = GENMASK_ULL((fixed ? core->fixed_width : core->general_width) - 1, 0);
@@ -24,7 +25,6 @@ static struct plan_counter *add_counter(struct plan *plan, const struct core_des
 						  FIXED_INTERRUPT);
 	} else {
 		counter->select_msr = select_msr(slot);
-		counter->select = select | SELECT_ENABLE;
 	}
 	return counter;
 }
@@ -45,8 +45,7 @@ static void add_event(struct plan *plan, const struct placed_events *placed, uns
 	const struct hw_place *place = &placed->places[i];
 	const struct hw_event *hw = &placed->hw[i];
 	struct plan_counter *counter;
-	u64 select = place->select | (event->flags & PERFCTR_EVENT_USER ? SELECT_USER : 0) |
-		     (event->flags & PERFCTR_EVENT_KERNEL ? SELECT_KERNEL : 0);
+	u64 select = place->select | select_modes(event);
 
 	if (hw->flags & HW_PEBS) {
 		select |= pmu.pebs_format >= 4 ? SELECT_ADAPTIVE : 0;

@@ -3,9 +3,8 @@
  * The lease on perfmon v6, where perf ignores the reservation. A pinned, exclusive perf event on
  * each CPU keeps perf from scheduling any other, at the price of one counter.
  */
-#include <linux/cred.h>
+#include <linux/kprobes.h>
 #include <linux/perf_event.h>
-#include <linux/sched/task.h>
 
 #include "x86/perf/guard.h"
 #include "x86/registers.h"
@@ -30,16 +29,43 @@ static void read_global_ctrl(void *info)
 	guard->enabled = native_rdmsrq(pmu.global_ctrl);
 }
 
-/* perf asks the calling task for CAP_PERFMON even here, and an ordinary user may take the lease. */
-static struct perf_event *create_event(struct perf_event_attr *attr, unsigned int cpu)
-{
-	const struct cred *kernel = get_task_cred(&init_task);
-	const struct cred *caller = override_creds(kernel);
-	struct perf_event *event = perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
+/* perf reserves the PMU for its first event only, which is how we learn that it has no user. */
+static struct task_struct *asker;
+static bool perf_was_idle, watching;
 
-	revert_creds(caller);
-	put_cred(kernel);
-	return event;
+static int perf_reserves(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (READ_ONCE(asker) == current)
+		perf_was_idle = true;
+	return 0;
+}
+
+static struct kprobe reservation = { .symbol_name = "reserve_evntsel_nmi",
+				     .pre_handler = perf_reserves };
+
+void guard_init(void)
+{
+	watching = pmu.guarded && !register_kprobe(&reservation);
+}
+
+void guard_exit(void)
+{
+	if (watching)
+		unregister_kprobe(&reservation);
+}
+
+bool guard_is_harmless(void)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .disabled = true };
+	struct perf_event *event;
+
+	perf_was_idle = false;
+	WRITE_ONCE(asker, current);
+	event = pmu_create_perf_event(&attr, cpumask_first(cpu_online_mask), NULL, NULL, NULL);
+	WRITE_ONCE(asker, NULL);
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+	return perf_was_idle;
 }
 
 bool guard_create(unsigned int cpu)
@@ -47,7 +73,6 @@ bool guard_create(unsigned int cpu)
 	struct guard *guard = per_cpu_ptr(&guards, cpu);
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_BRANCH_MISSES, /* needs a general counter */
 		.disabled = true,
 		.pinned = true,
@@ -55,7 +80,7 @@ bool guard_create(unsigned int cpu)
 		.exclude_user = true,
 		.exclude_kernel = true,
 	};
-	struct perf_event *event = create_event(&attr, cpu);
+	struct perf_event *event = pmu_create_perf_event(&attr, cpu, NULL, NULL, NULL);
 
 	if (IS_ERR(event))
 		return false;

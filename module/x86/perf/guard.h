@@ -4,7 +4,11 @@
 
 #include <linux/types.h>
 
-/* Under the lease's rules. These sleep. */
+void guard_init(void);
+void guard_exit(void);
+
+/* Under the lease's rules. These sleep. The first says that perf is known to have no user. */
+bool guard_is_harmless(void);
 bool guard_create(unsigned int cpu);
 void guard_destroy(unsigned int cpu);
 

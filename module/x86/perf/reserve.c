@@ -74,6 +74,8 @@ static bool try_to_reserve(void)
 	u64 slots = 0;
 
 	if (pmu.guarded) {
+		if (!guard_is_harmless())
+			return false;
 		for_each_online_cpu(cpu) {
 			if (!guard_create(cpu))
 				return false;

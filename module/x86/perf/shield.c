@@ -71,6 +71,11 @@ void shield_lower(void)
 	WRITE_ONCE(raised, false);
 }
 
+bool shield_is_raised(void)
+{
+	return READ_ONCE(raised);
+}
+
 bool shield_covers_this_cpu(void)
 {
 	return !this_cpu_read(dirty_may_exist) || READ_ONCE(raised);

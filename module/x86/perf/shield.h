@@ -8,6 +8,8 @@
 bool shield_raise(void);
 void shield_lower(void);
 
+bool shield_is_raised(void);
+
 /* Whether this CPU's counters are safe from perf's clearing. */
 bool shield_covers_this_cpu(void);
 

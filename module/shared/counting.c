@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A live unit's time is cut into stretches, from a resume or a read to the next read or the halt.
+ * A stretch is whole if perf never took the event's counter away during it. Any other makes the
+ * value partial; in a multiplexed set it is left out instead, and its time counts as idle.
+ */
+#include "core/local_cpu.h"
+#include "shared/counting.h"
+#include "shared/events.h"
+#include "shared/overflow.h"
+
+static u64 gap_of(const struct perf_event *event)
+{
+	return event->total_time_enabled - event->total_time_running;
+}
+
+/* The PMU has to be off, since some of its registers are only written when it is switched on. */
+static void restart_event(struct perf_event *event, u64 period, u64 left, u64 *count)
+{
+	struct pmu *pmu = event->pmu;
+
+	pmu->pmu_disable(pmu);
+	pmu->stop(event, PERF_EF_UPDATE);
+	*count = local64_read(&event->count);
+	if (period) {
+		event->hw.sample_period = period;
+		local64_set(&event->hw.period_left, left);
+	}
+	pmu->start(event, PERF_EF_RELOAD);
+	pmu->pmu_enable(pmu);
+}
+
+/* Has the perf event sample as the unit's event does, and returns its count. */
+static u64 take_up_event(struct unit *unit, unsigned int index, struct perf_event *event)
+{
+	const struct set *set = unit->set;
+	struct pmu_count *count = &unit->hw.count[index];
+	u64 period = READ_ONCE(set->event[index].period), now;
+	bool exact_periods = period && !perf_keeps_period(set, index);
+
+	if (event->attr.freq) {
+		event->attr.sample_freq = period;
+		period = 0;
+	}
+	if (exact_periods) {
+		restart_event(event, count->period, max_t(s64, count->next - count->base, 1), &now);
+	} else if ((period && period != event->hw.sample_period) || unit->cpu >= 0) {
+		/* perf doesn't program a CPU's counters again when the machine wakes up. */
+		restart_event(event, period, period, &now);
+	} else {
+		event->pmu->read(event);
+		now = local64_read(&event->count);
+	}
+	return now;
+}
+
+static void begin_stretch(struct unit *unit, unsigned int index, struct perf_event *event,
+			  struct shared_reading *reading)
+{
+	WRITE_ONCE(reading->id, 0);
+	if (!perf_event_counts_here(event) || perf_event_is_throttled(event))
+		return;
+	reading->offset = unit->hw.count[index].base - take_up_event(unit, index, event);
+	reading->gap = gap_of(event);
+	unit->counted |= BIT_ULL(index);
+	barrier(); /* with perf's NMI handler, which uses the offset if the id is the event's */
+	WRITE_ONCE(reading->id, event->id);
+}
+
+/* Returns whether the stretch was whole. */
+static bool end_stretch(struct unit *unit, unsigned int index, struct perf_event *event,
+			const struct shared_reading *reading)
+{
+	bool whole;
+
+	if (!event || event->id != reading->id)
+		return false;
+	whole = perf_event_counts_here(event);
+	if (whole)
+		event->pmu->read(event);
+	whole = whole && gap_of(event) == reading->gap && !perf_event_is_throttled(event);
+	if (whole || !unit->set->multiplexed)
+		unit->hw.count[index].base = reading->offset + local64_read(&event->count);
+	return whole;
+}
+
+static u64 events_here(const struct unit *unit)
+{
+	return unit->set->hardware & ~unit->idle_events;
+}
+
+static void shared_resume(struct local_cpu *cpu, struct unit *unit)
+{
+	struct shared_set *shared =
+		smp_load_acquire(&unit->set->shared_set); /* see shared_open() */
+	struct perf_event *found[PERFCTR_MAX_EVENTS] __uninitialized;
+	const struct set *set = unit->set;
+	struct shared_cpu *here;
+	unsigned int index;
+
+	for_each_bit(index, set->sampling & set->hardware) {
+		if (perf_keeps_period(set, index))
+			unit->hw.count[index].next = S64_MAX;
+	}
+	if (!shared)
+		unit_mark_partial(unit,
+				  set->hardware); /* an exec has started it in mid-CONFIGURE */
+	if (!shared || cpu->asleep)
+		return;
+
+	here = this_cpu_ptr(shared->cpus);
+	here->since = unit->since;
+	unit->idle_events = set->plans->absent[unit->core_type];
+	shared_find_events(shared, unit, found);
+	for_each_bit(index, events_here(unit))
+		WRITE_ONCE(here->reading[index].id, 0);
+	WRITE_ONCE(here->live, unit);
+	for_each_bit(index, events_here(unit))
+		begin_stretch(unit, index, found[index], &here->reading[index]);
+}
+
+static void end_stretches(struct unit *unit, bool goes_on)
+{
+	struct perf_event *found[PERFCTR_MAX_EVENTS] __uninitialized;
+	struct shared_set *shared = unit->set->shared_set;
+	struct shared_cpu *here = shared ? this_cpu_ptr(shared->cpus) : NULL;
+	u64 now = unit->timed ? unit_clock() : 0;
+	unsigned int index;
+
+	if (!here || here->live != unit)
+		return;
+	if (!goes_on)
+		WRITE_ONCE(here->live, NULL);
+	shared_find_events(shared, unit, found);
+	for_each_bit(index, events_here(unit)) {
+		if (end_stretch(unit, index, found[index], &here->reading[index]))
+			continue;
+		if (unit->timed)
+			unit->tally[index].idle += now - here->since;
+		if (!unit->set->multiplexed)
+			unit_mark_partial(unit, BIT_ULL(index));
+		if (goes_on)
+			begin_stretch(unit, index, found[index], &here->reading[index]);
+	}
+	here->since = now;
+}
+
+static void shared_halt(struct local_cpu *cpu, struct unit *unit)
+{
+	end_stretches(unit, false);
+}
+
+static void shared_sync(struct local_cpu *cpu, struct unit *unit)
+{
+	end_stretches(unit, true);
+}
+
+const struct shared_ops shared_operations = {
+	.resume = shared_resume,
+	.halt = shared_halt,
+	.sync = shared_sync,
+	.cpu_online = shared_cpu_online,
+};

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERFCTR_SHARED_OVERFLOW_H
+#define PERFCTR_SHARED_OVERFLOW_H
+
+#include "shared/shared_set.h"
+
+/* What perf calls for a sample, mostly in its NMI handler. */
+void shared_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs);
+
+/*
+ * Whether perf decides when an event is sampled, as it does for a frequency and with PEBS. If not,
+ * its perf event is aimed at the unit's next sample, and the periods are exact for each thread.
+ */
+static inline bool perf_keeps_period(const struct set *set, unsigned int index)
+{
+	return set->precise & BIT_ULL(index) || set->event[index].flags & PERFCTR_EVENT_FREQUENCY;
+}
+
+/* Fills in this CPU's perf event for each of the unit's hardware events, or NULL. Safe in an NMI. */
+void shared_find_events(struct shared_set *shared, const struct unit *unit,
+			struct perf_event **found);
+
+static inline bool perf_event_counts_here(const struct perf_event *event)
+{
+	return event && READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE &&
+	       event->oncpu == smp_processor_id();
+}
+
+/* perf stops the counter of an event that interrupts too often, until its next tick. */
+static inline bool perf_event_is_throttled(const struct perf_event *event)
+{
+	return READ_ONCE(event->hw.interrupts) == U64_MAX;
+}
+
+#endif
