@@ -5,20 +5,22 @@
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
-LIBEXECDIR ?= $(PREFIX)/libexec
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 
-# DKMS, modprobe and udev look below /usr. Any other PREFIX keeps everything to itself, unless
+# DKMS and udev look below /usr. Any other PREFIX keeps everything to itself, unless
 # SYSTEM_PREFIX=/usr is given too.
 SYSTEM_PREFIX ?= $(if $(filter /usr /usr/local,$(PREFIX:%/=%)),/usr,$(PREFIX))
 DKMS_DIR = $(SYSTEM_PREFIX)/src/perfctr-$(VERSION)
-MODPROBE_FILE = $(SYSTEM_PREFIX)/lib/modprobe.d/perfctr.conf
 UDEV_FILE = $(SYSTEM_PREFIX)/lib/udev/rules.d/60-perfctr.rules
 COMPLETION_FILE = $(DATADIR)/bash-completion/completions/perfctr
-WATCHDOG_FILE = $(LIBEXECDIR)/perfctr/watchdog
 LIVE = $(if $(DESTDIR),,$(filter /usr,$(SYSTEM_PREFIX)))
+
+# Release 1.0.0 installed a modprobe.d file, and the script that it names. An upgrade removes both.
+OLD_MODPROBE_FILE = $(DESTDIR)$(SYSTEM_PREFIX)/lib/modprobe.d/perfctr.conf
+OLD_SCRIPT_DIR = $(shell sed -n 's|^install perfctr \(/.*/perfctr\)/watchdog load .*|\1|p' \
+	'$(OLD_MODPROBE_FILE)' 2>/dev/null)
 
 HEADERS := lib/perfctr.h include/uapi/perfctr_abi.h
 MAN_PAGES := $(wildcard man/*.[1-8])
@@ -32,7 +34,7 @@ endef
 # $(call put,MODE,SOURCE,TARGET) installs a file; $(call fill,SOURCE,TARGET) fills in its @NAMES@.
 put = @echo '  INSTALL $(DESTDIR)$(3)' && install -D -m $(1) $(2) '$(DESTDIR)$(3)'
 fill = @echo '  INSTALL $(DESTDIR)$(2)' && \
-	sed $(foreach name,VERSION PREFIX LIBDIR LIBEXECDIR INCLUDEDIR PFM_LIBS, \
+	sed $(foreach name,VERSION PREFIX LIBDIR INCLUDEDIR PFM_LIBS, \
 		-e 's|@$(name)@|$($(name))|g') $(1) | install -D -m 644 /dev/stdin '$(DESTDIR)$(2)'
 
 .PHONY: install install-user install-module install-check
@@ -62,11 +64,11 @@ install-module: install-check
 	@find module -type f -perm -u=x -exec chmod 755 '$(DESTDIR)$(DKMS_DIR)/{}' ';'
 	@sed 's/^\(PACKAGE_VERSION=\).*/\1"$(VERSION)"/' dkms.conf | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(DKMS_DIR)/dkms.conf'
-	$(call put,755,packaging/watchdog,$(WATCHDOG_FILE))
-	$(call fill,packaging/modprobe.conf.in,$(MODPROBE_FILE))
-	$(call fill,packaging/udev.rules.in,$(UDEV_FILE))
+	$(call put,644,packaging/udev.rules,$(UDEV_FILE))
+	$(if $(OLD_SCRIPT_DIR),$(RM) '$(OLD_MODPROBE_FILE)' '$(DESTDIR)$(OLD_SCRIPT_DIR)/watchdog')
+	@$(if $(OLD_SCRIPT_DIR),rmdir '$(DESTDIR)$(OLD_SCRIPT_DIR)' 2>/dev/null || true)
 	@$(if $(LIVE),packaging/setup add $(VERSION),$(if $(DESTDIR),, \
-		echo 'DKMS, modprobe and udev do not look in $(PREFIX): for the module, add SYSTEM_PREFIX=/usr'))
+		echo 'DKMS and udev do not look in $(PREFIX): for the module, add SYSTEM_PREFIX=/usr'))
 
 uninstall-user:
 	$(RM) '$(DESTDIR)$(BINDIR)/perfctr' '$(DESTDIR)$(COMPLETION_FILE)'
@@ -78,5 +80,5 @@ uninstall-user:
 
 uninstall-module:
 	@$(if $(LIVE),packaging/setup remove $(VERSION))
-	$(RM) -r '$(DESTDIR)$(DKMS_DIR)' '$(DESTDIR)$(dir $(WATCHDOG_FILE))'
-	$(RM) '$(DESTDIR)$(MODPROBE_FILE)' '$(DESTDIR)$(UDEV_FILE)'
+	$(RM) -r '$(DESTDIR)$(DKMS_DIR)'
+	$(RM) '$(DESTDIR)$(UDEV_FILE)'

@@ -78,9 +78,9 @@ add_accounts()
 
 add_modules()
 {
-	local tree=$root/lib/modules/$release libexec='s|@LIBEXECDIR@|/lib|'
+	local tree=$root/lib/modules/$release
 
-	mkdir -p "$root"/lib/{modules,modprobe.d,perfctr}
+	mkdir -p "$root/lib/modules"
 	cp -r "$kernel_dir/modules" "$tree"
 	ln -s "$(realpath "$kernel_dir/headers")" "$tree/build"
 	if [ -n "$module" ]; then
@@ -89,9 +89,7 @@ add_modules()
 	fi
 	depmod -b "$root" "$release"
 
-	cp "$top/packaging/watchdog" "$root/lib/perfctr"
-	sed "$libexec" "$top/packaging/modprobe.conf.in" >"$root/lib/modprobe.d/perfctr.conf"
-	sed "$libexec" "$top/packaging/udev.rules.in" >"$root/rig/rules.d/60-perfctr.rules"
+	cp "$top/packaging/udev.rules" "$root/rig/rules.d/60-perfctr.rules"
 }
 
 # Prints its arguments as words of a POSIX shell.
