@@ -62,6 +62,24 @@ static void explain_cpu_starved(const struct refused *refused, struct words *wor
 	set_cause(words, "a real-time task of top priority never leaves CPU %d", refused->detail);
 }
 
+static void explain_mode_taken(const struct refused *refused, struct words *words)
+{
+	__u32 flags = refused->config->flags;
+	const char *theirs = flags & PERFCTR_SET_DIRECT ? "shared" :
+			     flags & PERFCTR_SET_SHARED ? "direct" :
+							  "the other";
+
+	set_cause(words, "open sets count in %s mode, and a machine has one mode at a time",
+		  theirs);
+	set_step(words, "demand no mode, or wait until they are closed");
+}
+
+static void explain_perf_refused(const struct refused *refused, struct words *words)
+{
+	set_cause(words, "shared mode counts through perf, which refused it (%s)",
+		  strerror(refused->detail));
+}
+
 /* The words that depend on the request or on the machine are left out here, and set by `find`. */
 static const struct explanation {
 	int code;
@@ -122,6 +140,12 @@ static const struct explanation {
 			      .step = "boot one with CONFIG_TRACEPOINTS and CONFIG_KPROBES" },
 	[PERFCTR_MIXED_MULTIPLEX] = { EINVAL, .cause = "a multiplexed hardware event can't sample",
 				      .step = "use fewer events, so that they fit without taking turns" },
+	[PERFCTR_LEASE_FORBIDDEN] = { EBUSY,
+				      .cause = "the module's lease=never forbids direct mode",
+				      .step = "use shared mode, or write 'pause' to " LEASE_PARAMETER },
+	[PERFCTR_MODE_TAKEN] = { EBUSY, .find = explain_mode_taken },
+	[PERFCTR_PERF_REFUSED] = { EOPNOTSUPP, .find = explain_perf_refused,
+				   .step = "choose another event, or count in direct mode once perf is idle" },
 };
 
 static const struct explanation *find_explanation(__u32 reason)

@@ -10,6 +10,7 @@
 #define UNUSED __attribute__((unused))
 
 #define RELOAD_MODULE "run 'sudo modprobe -r perfctr && sudo modprobe perfctr'"
+#define LEASE_PARAMETER "/sys/module/perfctr/parameters/lease"
 
 /* A refused request. perfctr_explain() knows only config->refusal, and leaves the rest zero. */
 struct refused {

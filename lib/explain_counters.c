@@ -61,8 +61,17 @@ static bool kvm_mediates_the_pmu(void)
 	       file_starts_with("/sys/module/kvm_amd/parameters/enable_mediated_pmu", 'Y');
 }
 
-void pfc_explain_pmu_busy(const struct refused *refused UNUSED, struct words *words)
+/* With lease=pause, the module takes the watchdog out of the way by itself. */
+static bool watchdog_is_in_the_way(void)
 {
+	return file_starts_with("/proc/sys/kernel/nmi_watchdog", '1') &&
+	       !file_starts_with(LEASE_PARAMETER, 'p');
+}
+
+void pfc_explain_pmu_busy(const struct refused *refused, struct words *words)
+{
+	const char *shared = refused->config->flags & PERFCTR_SET_DIRECT ? "use shared mode, or " :
+									   "";
 	char process[PROCESS_TEXT_SIZE];
 	int pid;
 
@@ -72,13 +81,13 @@ void pfc_explain_pmu_busy(const struct refused *refused UNUSED, struct words *wo
 		return;
 	}
 	pid = find_user_of_perf();
-	if (file_starts_with("/proc/sys/kernel/nmi_watchdog", '1')) {
+	if (watchdog_is_in_the_way()) {
 		set_cause(words, "the PMU is busy, and the NMI watchdog, which uses it, is on");
 		if (pid)
-			set_step(words, PAUSE_WATCHDOG "; %s may be using the PMU too",
+			set_step(words, "%s" PAUSE_WATCHDOG "; %s may use the PMU too", shared,
 				 describe_process(pid, process));
 		else
-			set_step(words, PAUSE_WATCHDOG);
+			set_step(words, "%s" PAUSE_WATCHDOG, shared);
 		return;
 	}
 	if (pid)
@@ -86,7 +95,7 @@ void pfc_explain_pmu_busy(const struct refused *refused UNUSED, struct words *wo
 			  describe_process(pid, process));
 	else
 		set_cause(words, "the PMU is busy: perf, another profiler or a KVM guest has it");
-	set_step(words, "end that, or wait for it, and try again");
+	set_step(words, "%send that, or wait for it, and try again", shared);
 }
 
 static bool any_needs_a_counter(const struct perfctr_event *from, const struct perfctr_event *to)

@@ -24,6 +24,9 @@ void pfc_explain_bad_request(const struct refused *refused, struct words *words)
 	else if (config->signal && (!self || config->flags & PERFCTR_SET_INHERIT))
 		say(words, "an overflow signal needs a set that counts the calling thread alone",
 		    "leave out the signal, or open a set in each thread");
+	else if (config->flags & PERFCTR_SET_DIRECT && config->flags & PERFCTR_SET_SHARED)
+		say(words, "a set counts in one mode",
+		    "leave out PERFCTR_SET_DIRECT or PERFCTR_SET_SHARED");
 	else if (config->pid && (self || cpus))
 		say(words, "this target takes no pid",
 		    "leave it 0, or choose PERFCTR_TARGET_THREAD or PERFCTR_TARGET_PROCESS");

@@ -93,6 +93,12 @@ struct perfctr_table {
 int perfctr_read_table(struct perfctr *set, enum perfctr_split split, struct perfctr_table **table);
 void perfctr_table_free(struct perfctr_table *table);
 
+/*
+ * Returns 1 if the set counts through perf's kernel counters (shared mode), and 0 if it has the
+ * counters to itself or needs none. PERFCTR_SET_DIRECT or PERFCTR_SET_SHARED demands a mode.
+ */
+int perfctr_is_shared(const struct perfctr *set);
+
 /* The descriptor, for poll and the ioctls. It belongs to the set. */
 int perfctr_fd(const struct perfctr *set);
 

@@ -252,6 +252,11 @@ int perfctr_rearm(struct perfctr *set)
 	return pfc_ioctl(set->fd, PERFCTR_REARM, NULL);
 }
 
+int perfctr_is_shared(const struct perfctr *set)
+{
+	return pfc_ioctl(set->fd, PERFCTR_IS_SHARED, NULL);
+}
+
 int perfctr_fd(const struct perfctr *set)
 {
 	return set->fd;

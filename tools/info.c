@@ -117,33 +117,56 @@ static void print_core(const struct perfctr_info *info, unsigned int core)
 		print_field("PEBS", "none");
 }
 
-static void print_watchdog(const char *if_on)
+static bool watchdog_is_on(void)
 {
-	int setting = read_setting("/proc/sys/kernel/nmi_watchdog");
+	return read_setting("/proc/sys/kernel/nmi_watchdog") > 0;
+}
 
-	if (setting > 0)
-		print_field("NMI watchdog", "on%s", if_on);
+/* `was_on` is from before our own probes, which may have made the module pause the watchdog. */
+static void print_watchdog(bool was_on)
+{
+	if (watchdog_is_on())
+		print_field("NMI watchdog", "on");
+	else if (was_on)
+		print_field("NMI watchdog", "on; the module pauses it during a lease");
 	else
-		print_field("NMI watchdog", "off");
+		print_field("NMI watchdog", "off, or paused for a lease");
+}
+
+static void print_mode(const struct perfctr_info *info)
+{
+	if (info->lease.reason)
+		print_field("Mode", "none: only software events can be counted");
+	else if (info->features & PERFCTR_HAS_SHARED)
+		print_field("Mode", "shared: without the lease, sets count through perf");
+	else
+		print_field("Mode", "direct");
 }
 
 static void print_lease(const struct perfctr_info *info)
 {
+	bool shared = info->features & PERFCTR_HAS_SHARED;
 	struct perfctr_error error;
 
 	if (info->lease.reason) {
 		perfctr_explain(&info->lease, &error);
 		print_field("Lease", "not available: %s", error.message);
+	} else if (shared && info->lease.detail == PERFCTR_MODE_TAKEN) {
+		print_field("Lease", "not available until the open shared sets are closed");
+	} else if (shared && info->lease.detail == PERFCTR_LEASE_FORBIDDEN) {
+		print_field("Lease", "not available: the module's parameter lease is 'never'");
+	} else if (shared) {
+		print_field("Lease", "not available: %s",
+			    explain_reason(info->lease.detail, &error));
 	} else if (info->features & PERFCTR_HAS_LEASE) {
 		print_field("Lease", "available; other sets hold it now, and share the counters");
 	} else {
 		print_field("Lease", "available");
 	}
 	if (info->features & PERFCTR_HAS_GUARD)
-		print_field(
-			"Guard", "%s: %s",
-			"perf ignores the reservation on this CPU, so a guard takes a counter",
-			"during a lease perf's events open but don't count, and running ones may be evicted");
+		print_field("Guard", "%s: %s",
+			    "perf ignores the reservation on this CPU, so a guard takes a counter",
+			    "during a lease perf's events open but don't count");
 }
 
 /* Tries a read, since only root can see the kernel's setting, and other obstacles exist too. */
@@ -190,7 +213,7 @@ static void print_rdpmc(const struct perfctr_info *info)
 	struct perfctr_error error;
 	struct perfctr *set;
 
-	if (info->lease.reason) {
+	if (info->lease.reason || info->features & PERFCTR_HAS_SHARED) {
 		print_field("RDPMC", "not available without the lease");
 		return;
 	}
@@ -204,7 +227,7 @@ static void print_rdpmc(const struct perfctr_info *info)
 	perfctr_close(set);
 }
 
-static void print_with_module(const struct perfctr_info *info)
+static void print_with_module(const struct perfctr_info *info, bool watchdog_was_on)
 {
 	print_field("Module", "%s, ABI %u%s", info->version, info->abi_version,
 		    strcmp(info->version, perfctr_version()) ? "; reload it after an upgrade" : "");
@@ -219,9 +242,10 @@ static void print_with_module(const struct perfctr_info *info)
 			print_core(info, core);
 
 	putchar('\n');
+	print_mode(info);
 	print_lease(info);
 	print_rdpmc(info);
-	print_watchdog("");
+	print_watchdog(watchdog_was_on);
 	print_field("Access", "%s",
 		    info->features & PERFCTR_HAS_PRIVILEGE ?
 			    "user and kernel mode, in any task or CPU" :
@@ -250,7 +274,7 @@ static void print_without_module(const char *why)
 	else if (!count_paths(KERNEL_PMUS))
 		print_field("Counters", "the kernel found none, so it seems that %s",
 			    explain_reason(PERFCTR_NO_PMU, &error));
-	print_watchdog("; it uses the PMU, so 'modprobe perfctr' pauses it");
+	print_field("NMI watchdog", "%s", watchdog_is_on() ? "on" : "off");
 }
 
 int cmd_info(int argc, char **argv)
@@ -258,6 +282,7 @@ int cmd_info(int argc, char **argv)
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
 	struct perfctr_info info = { .size = sizeof(info), .flags = PERFCTR_INFO_PROBE };
 	int option = getopt_long(argc, argv, "h", options, NULL);
+	bool watchdog_was_on = watchdog_is_on();
 	struct perfctr_error error;
 
 	if (option == 'h') {
@@ -276,6 +301,6 @@ int cmd_info(int argc, char **argv)
 		print_without_module(error.message);
 		return EXIT_FAILURE;
 	}
-	print_with_module(&info);
+	print_with_module(&info, watchdog_was_on);
 	return 0;
 }

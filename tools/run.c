@@ -118,6 +118,7 @@ int run_open_pinned(struct run *run, const struct target *target, const char *pi
 	*run = (struct run){ .target = target };
 	request.target = target->kind;
 	request.cpus = target->cpus;
+	request.flags |= target->mode;
 	if (target->kind != PERFCTR_TARGET_CPUS && !target->no_inherit)
 		request.flags |= PERFCTR_SET_INHERIT;
 

@@ -15,7 +15,8 @@ const char target_help[] =
 	"  -C, --cpu LIST          whatever runs on these CPUs, such as 0,2-5\n"
 	"  -p, --pid PID,...       running processes\n"
 	"  -t, --tid TID,...       running threads\n"
-	"  -i, --no-inherit        leave out the threads and children that the target creates\n";
+	"  -i, --no-inherit        leave out the threads and children that the target creates\n"
+	"      --mode MODE         demand direct counting, or shared counting through perf\n";
 
 static _Noreturn void fail_mixed_kinds(void)
 {
@@ -79,6 +80,19 @@ static void add_id_list(struct target *target, const char *option, const char *l
 	free(copy);
 }
 
+static uint32_t parse_mode(const char *text)
+{
+	char word[8], more;
+
+	if (sscanf(text, " %7s %c", word, &more) == 1) {
+		if (!strcasecmp(word, "direct"))
+			return PERFCTR_SET_DIRECT;
+		if (!strcasecmp(word, "shared"))
+			return PERFCTR_SET_SHARED;
+	}
+	die("--mode takes direct or shared, not '%s'", text);
+}
+
 bool target_option(struct target *target, int option, const char *argument)
 {
 	switch (option) {
@@ -99,6 +113,9 @@ bool target_option(struct target *target, int option, const char *argument)
 		return true;
 	case 'i':
 		target->no_inherit = true;
+		return true;
+	case TARGET_OPTION_MODE:
+		target->mode = parse_mode(argument);
 		return true;
 	default:
 		return false;

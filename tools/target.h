@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The flags that say what to count: -a, -C, -p, -t and -i, or else the command. */
+/* The flags that say what to count: -a, -C, -p, -t and -i, or else the command; and --mode. */
 #ifndef TARGET_H
 #define TARGET_H
 
@@ -11,6 +11,7 @@ struct target {
 	char *cpus;		  /* NULL is every CPU */
 	pid_t *ids;		  /* each process or thread once */
 	unsigned int nr_ids;
+	uint32_t mode; /* PERFCTR_SET_DIRECT, PERFCTR_SET_SHARED, or 0 for either */
 	bool no_inherit;
 	bool overrides_cpus;  /* -p or -t came with -a or -C; target_finish() refuses that */
 	bool everyone;	      /* the ids are those of all processes, of which some may be gone */
@@ -25,11 +26,13 @@ static inline bool target_starts_on_exec(const struct target *target)
 }
 
 #define TARGET_SHORT_OPTIONS "aC:p:t:i"
+#define TARGET_OPTION_MODE 0x1ff /* above the numbers of each subcommand's own long options */
 
 /* clang-format off */
 #define TARGET_LONG_OPTIONS                    \
 	{ "all-cpus", no_argument, NULL, 'a' },  \
 	{ "cpu", required_argument, NULL, 'C' }, \
+	{ "mode", required_argument, NULL, TARGET_OPTION_MODE }, \
 	{ "pid", required_argument, NULL, 'p' }, \
 	{ "tid", required_argument, NULL, 't' }, \
 	{ "no-inherit", no_argument, NULL, 'i' }

@@ -391,6 +391,13 @@ SYMBOL(perfctr_topdown_fractions, int(const char *, const __u64 *, struct perfct
 SYMBOL(perfctr_version, const char *(void));
 
 RELEASE("1.1");
+VALUE(PERFCTR_SET_DIRECT, 64);
+VALUE(PERFCTR_SET_SHARED, 128);
+VALUE(PERFCTR_LEASE_FORBIDDEN, 31);
+VALUE(PERFCTR_MODE_TAKEN, 32);
+VALUE(PERFCTR_PERF_REFUSED, 33);
+VALUE(PERFCTR_HAS_SHARED, 64);
+VALUE(PERFCTR_IS_SHARED, 0xb94c);
 FIELD(event, barred, 12, 4);
 FIELD(entry, source, 64, 8);
 FIELD(metric, name, 0, 8);
@@ -402,6 +409,7 @@ FIELD(metric, source, 40, 8);
 FIELD(metric, core, 48, 4);
 SYMBOL(perfctr_cpu_type_of, const char *(const char *, unsigned int, unsigned int, unsigned int));
 SYMBOL(perfctr_data_folder, int(char *, size_t));
+SYMBOL(perfctr_is_shared, int(const struct perfctr *));
 SYMBOL(perfctr_list_metrics, int(const char *, int (*)(const struct perfctr_metric *, void *),
 	void *, struct perfctr_error *));
 SYMBOL(perfctr_set_name_source,

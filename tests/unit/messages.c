@@ -9,7 +9,7 @@
 #undef PRINTF_LIKE
 #include "harness.h"
 
-#define LAST_REASON PERFCTR_MIXED_MULTIPLEX
+#define LAST_REASON PERFCTR_PERF_REFUSED
 
 static struct perfctr_error explain(struct perfctr_config config, const char *list)
 {
@@ -62,6 +62,12 @@ TEST(a_lack_of_counters_names_their_holder_where_it_may, "")
 			"this process has another set open");
 	assert_contains(refuse(PERFCTR_NO_COUNTER, -1, "cycles,cycles").message, "another user's");
 	assert_contains(refuse(PERFCTR_NO_COUNTER, 0, "cycles,cycles").message, "--multiplex");
+}
+
+TEST(a_refusal_by_perf_gives_perfs_error, "")
+{
+	assert_contains(refuse(PERFCTR_PERF_REFUSED, ENODATA, "cycles,cycles").message,
+			strerror(ENODATA));
 }
 
 TEST(a_limit_is_given_in_the_unit_that_was_asked_for, "")

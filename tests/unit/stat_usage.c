@@ -19,6 +19,8 @@ static const struct {
 	{ "stat -r 3x $1", "not '3x'" },
 	{ "stat -I 0 $1", "-I takes a whole number from 1" },
 	{ "stat -I 99999999999999999999 $1", "-I takes a whole number from 1" },
+	{ "stat --mode both $1", "--mode takes direct or shared, not 'both'" },
+	{ "record --mode '' $1", "--mode takes direct or shared" },
 	{ "stat -p 12,abc $1", "not 'abc'" },
 	{ "stat -p '' $1", "is empty" },
 	{ "stat --strict -a -p 1 $1", "one kind of target" },
