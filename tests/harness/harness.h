@@ -81,7 +81,17 @@ char *tool_path(void);
 void set_setting(const char *path, const char *value); /* a file in /sys or /proc/sys */
 void undo_with(const char *shell_command);
 void set_cpu_online(int cpu, bool online);
-void set_watchdog(bool on); /* skips the test if the NMI watchdog can't be switched on */
+
+#define LEASE_PARAMETER "/sys/module/perfctr/parameters/lease"
+#define LOAD_MODULE "modprobe perfctr && udevadm settle" /* udev gives the device its group */
+
+/* The NMI watchdog is off when a test starts. */
+
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+void set_watchdog(bool on); /* skips the test if it can't be switched on */
+bool watchdog_is_on(void);
+bool watchdog_is_paused(void); /* by the module, as the kernel's log tells root */
+bool await_end_of_pause(void); /* false if the module doesn't restore it in a minute */
 
 /* Commands */
 
@@ -125,6 +135,9 @@ void need_cpus(int count); /* CPUs 0 to count - 1, online */
 void need_program(const char *name);
 void need_pmu(void); /* one that works */
 void need_no_pmu(void);
+void need_direct(
+	const char *lack);  /* a PMU in direct mode; else skips: "shared mode has no LACK" */
+bool in_shared_mode(void);  /* whether a new set would be shared */
 void need_msr_driver(void); /* and root, for the next two */
 
 uint64_t msr_read(int cpu, uint32_t msr);

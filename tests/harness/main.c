@@ -7,6 +7,7 @@
  */
 #include <err.h>
 #include <fnmatch.h>
+#include <perfctr_abi.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -120,6 +121,8 @@ static bool matches(char **patterns, const char *suite, const char *name)
 int main(int argc, char **argv)
 {
 	bool list = argc > 1 && !strcmp(argv[1], "--list");
+	bool uses_the_pmu = !list && strcmp(basename(argv[0]), "unit") &&
+			    !access(PERFCTR_DEVICE, F_OK);
 	char **patterns = argv + 1 + list;
 
 	test_notes = mmap(NULL, sizeof(*test_notes), PROT_READ | PROT_WRITE,
@@ -134,6 +137,8 @@ int main(int argc, char **argv)
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	signal(SIGINT, interrupt);
 	signal(SIGTERM, interrupt);
+	if (uses_the_pmu)
+		stop_watchdog_for_the_run();
 
 	for (const struct test *test = tests; test; test = test->next) {
 		const char *file = basename(test->body->file);
@@ -148,6 +153,7 @@ int main(int argc, char **argv)
 		for (int round = 0; !list && !interrupted && round < test->rounds; round++)
 			run_round(test, suite, name, round);
 	}
+	restore_watchdog_after_the_run();
 	if (list)
 		return 0;
 	if (!passed && !failed && !skipped)

@@ -54,6 +54,22 @@ void need_pmu(void)
 	}
 }
 
+bool in_shared_mode(void)
+{
+	return raw_info(PERFCTR_INFO_PROBE).features & PERFCTR_HAS_SHARED;
+}
+
+void need_direct(const char *lack)
+{
+	need_pmu();
+	if (!in_shared_mode())
+		return;
+	/* Otherwise a module that never took the lease would only make tests skip. */
+	ck_assert_msg(!in_rig() || strcmp(read_file(LEASE_PARAMETER), "pause\n"),
+		      "the mode is shared, though perf is idle");
+	skip("shared mode has no %s", lack);
+}
+
 void need_no_pmu(void)
 {
 	if (raw_info(PERFCTR_INFO_PROBE).lease.reason != PERFCTR_NO_PMU)
@@ -113,6 +129,15 @@ void raw_stop(int fd)
 void raw_reset(int fd)
 {
 	must_ioctl(fd, PERFCTR_RESET, NULL, "RESET");
+}
+
+bool raw_is_shared(int fd)
+{
+	int result = ioctl(fd, PERFCTR_IS_SHARED, NULL);
+
+	if (result < 0)
+		ck_abort_msg("IS_SHARED: %s", strerror(errno));
+	return result;
 }
 
 struct perfctr_snapshot raw_read(int fd)

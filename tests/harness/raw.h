@@ -15,6 +15,7 @@
 #define USER_EVENT(generic) RAW_EVENT(PERFCTR_TYPE_GENERIC, generic, PERFCTR_EVENT_USER)
 #define USER_INSTRUCTIONS USER_EVENT(PERFCTR_INSTRUCTIONS)
 #define USER_BRANCHES USER_EVENT(PERFCTR_BRANCHES)
+#define USER_BRANCH_MISSES USER_EVENT(PERFCTR_BRANCH_MISSES)
 #define SOFTWARE_EVENT(software) RAW_EVENT(PERFCTR_TYPE_SOFTWARE, software, BOTH_MODES)
 
 /* A request for the calling thread. Its events live as long as the enclosing block. */
@@ -41,6 +42,7 @@ struct perfctr_refusal assert_refused_at(const char *file, int line, struct perf
 void raw_start(int fd);
 void raw_stop(int fd);
 void raw_reset(int fd);
+bool raw_is_shared(int fd);
 struct perfctr_snapshot raw_read(int fd);
 uint64_t raw_value(int fd, unsigned int event);
 const volatile struct perfctr_state *raw_map_state(int fd);

@@ -8,6 +8,7 @@ struct test_notes {
 	pid_t group;
 	char skip_reason[256];
 	char temp_dir[256];
+	bool watchdog_was_on;
 	int nr_undo;
 	struct undo {
 		char path[128]; /* if empty, text is a shell command */
@@ -20,5 +21,8 @@ extern struct test_notes *test_notes;
 void note_interrupts(void);
 /* Returns the first change that could not be undone, or NULL. */
 const char *undo_changes(void);
+
+void stop_watchdog_for_the_run(void);
+void restore_watchdog_after_the_run(void);
 
 #endif

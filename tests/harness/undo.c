@@ -9,8 +9,6 @@
 #include "harness.h"
 #include "runner.h"
 
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
-
 static void note_undo(const char *path, const char *text)
 {
 	struct undo *undo = test_notes->undo;
@@ -45,17 +43,6 @@ void set_cpu_online(int cpu, bool online)
 	set_setting(format("/sys/devices/system/cpu/cpu%d/online", cpu), online ? "1" : "0");
 }
 
-void set_watchdog(bool on)
-{
-	need_root();
-	if (access(WATCHDOG, F_OK) || try_write_file(WATCHDOG, read_file(WATCHDOG))) {
-		if (on)
-			skip("this machine has no NMI watchdog");
-		return;
-	}
-	set_setting(WATCHDOG, on ? "1" : "0");
-}
-
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
 	(void)status, (void)type, (void)place;
@@ -66,6 +53,9 @@ const char *undo_changes(void)
 {
 	const char *failure = NULL;
 
+	/* Else the module would switch the watchdog on after the undo had switched it off. */
+	if (test_notes->watchdog_was_on && !await_end_of_pause())
+		failure = "the module's pause of the NMI watchdog";
 	while (test_notes->nr_undo) {
 		const struct undo *undo = &test_notes->undo[--test_notes->nr_undo];
 

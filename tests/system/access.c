@@ -286,7 +286,7 @@ static void find_the_holder_hidden(void *as_member)
 {
 	if (as_member)
 		become_member();
-	ck_assert_int_eq(assert_refused(RAW_CONFIG(USER_BRANCHES), ENOSPC, PERFCTR_NO_COUNTER)
+	ck_assert_int_eq(assert_refused(RAW_CONFIG(USER_BRANCH_MISSES), ENOSPC, PERFCTR_NO_COUNTER)
 				 .detail,
 			 -1);
 }

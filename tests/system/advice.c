@@ -151,9 +151,10 @@ TEST(a_process_that_holds_the_counters_itself_is_not_told_to_wait, "")
 {
 	struct perfctr *own = lib_open(list_of("branches:u", general_counters()), NULL);
 
-	assert_told("branches:u", NULL, "this process has another set open", "; close that set");
+	assert_told("branch-misses:u", NULL, "this process has another set open",
+		    "; close that set");
 	perfctr_close(own);
-	assert_opens("branches:u", NULL);
+	assert_opens("branch-misses:u", NULL);
 }
 
 static void hold_every_counter(void *target)
@@ -176,26 +177,39 @@ TEST_LOOP(a_members_own_other_process_is_named_as_the_holder, "", 2)
 	holder = puppet_process();
 	puppet_call(holder, _i ? hold_every_counter_from_a_brief_thread : hold_every_counter,
 		    &target->tid);
-	assert_told("branches:u", ON_PROCESS(target->tid),
+	assert_told("branch-misses:u", ON_PROCESS(target->tid),
 		    format("while process %d (system) is counting", holder->tid), "; wait for it");
 	puppet_kill(holder);
-	assert_opens("branches:u", ON_PROCESS(target->tid));
+	assert_opens("branch-misses:u", ON_PROCESS(target->tid));
 }
 
 TEST(a_busy_pmu_is_free_once_each_user_that_was_named_has_gone, "")
 {
+	const struct perfctr_options *demand = OPTIONS(.flags = PERFCTR_SET_DIRECT);
 	int perf;
 
-	need_pmu();
-	if (raw_info(0).features & PERFCTR_HAS_GUARD)
-		skip("on this CPU perfctr displaces perf");
+	need_direct("lease");
+	set_setting(LEASE_PARAMETER, "idle");
 	set_watchdog(true);
 	perf = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
-	assert_told("cycles", NULL, "nmi_watchdog=0", format("process %d", getpid()));
+	assert_told("cycles", demand, "nmi_watchdog=0", format("process %d", getpid()));
 	set_watchdog(false);
-	assert_told("cycles", NULL, format("process %d", getpid()), "end that");
+	assert_told("cycles", demand, format("process %d", getpid()),
+		    "use shared mode, or end that");
+	assert_opens("cycles", OPTIONS(.flags = PERFCTR_SET_SHARED));
 	close(perf);
-	assert_opens("cycles", NULL);
+	assert_opens("cycles", demand);
+}
+
+TEST(a_forbidden_lease_is_allowed_as_told, "")
+{
+	const struct perfctr_options *demand = OPTIONS(.flags = PERFCTR_SET_DIRECT);
+
+	need_pmu();
+	set_setting(LEASE_PARAMETER, "never");
+	assert_told("cycles", demand, "lease=never", "'pause' to " LEASE_PARAMETER);
+	set_setting(LEASE_PARAMETER, "pause");
+	assert_opens("cycles", demand);
 }
 
 TEST(the_limits_on_sets_and_threads_give_way_as_told, "")

@@ -259,7 +259,7 @@ TEST(an_attach_that_fails_on_one_thread_touches_no_other, "")
 	struct perfctr_config full = copies_of(USER_BRANCHES, general_counters());
 
 	raw_create(on_thread(threads[THREADS - 1].tid, 0, full));
-	assert_refused(on_process(threads[0].tid, 0, RAW_CONFIG(USER_BRANCHES)), ENOSPC,
+	assert_refused(on_process(threads[0].tid, 0, RAW_CONFIG(USER_BRANCH_MISSES)), ENOSPC,
 		       PERFCTR_NO_COUNTER);
 	raw_create(on_thread(threads[0].tid, 0, full));
 }

@@ -59,7 +59,7 @@ static int call(struct player *player, int fd, unsigned long request, void *argu
 	int result = ioctl(fd, request, argument);
 
 	tally(player, calls);
-	if (result == 1 && request == PERFCTR_COUNTS_CALLER)
+	if (result == 1 && (request == PERFCTR_COUNTS_CALLER || request == PERFCTR_IS_SHARED))
 		return 0;
 	demand(result == 0 || (result == -1 && errno <= EHWPOISON), "an odd result", errno);
 	return result ? -errno : 0;
@@ -112,7 +112,7 @@ static void control(struct player *player)
 	static const unsigned long requests[] = {
 		PERFCTR_START,	PERFCTR_START,	       PERFCTR_START, PERFCTR_STOP,
 		PERFCTR_STOP,	PERFCTR_RESET,	       PERFCTR_RESET, PERFCTR_REARM,
-		PERFCTR_DETACH, PERFCTR_COUNTS_CALLER, _IO('x', 1),
+		PERFCTR_DETACH, PERFCTR_COUNTS_CALLER, _IO('x', 1),   PERFCTR_IS_SHARED,
 	};
 
 	call(player, some_fd(player), requests[roll(&player->dice, ARRAY_SIZE(requests))], NULL);

@@ -116,7 +116,7 @@ TEST(a_cpu_set_extends_its_counters_past_their_width, "")
 TEST(cpu_sets_and_thread_sets_take_different_counters, "cpu")
 {
 	struct perfctr_config full = copies_of(USER_BRANCHES, general_counters());
-	struct perfctr_config one = RAW_CONFIG(USER_BRANCHES);
+	struct perfctr_config one = RAW_CONFIG(USER_BRANCH_MISSES);
 	int fd;
 
 	need_root();

@@ -26,6 +26,7 @@ TEST(ioctls_counts_its_loop_both_ways, "cpu")
 	unsigned long by_ioctl, by_rdpmc;
 	char *out = run_example("ioctls");
 
+	need_direct("RDPMC");
 	ck_assert(sscanf(out, "%lu instructions by ioctl\n%lu", &by_ioctl, &by_rdpmc) == 2);
 	assert_contains(out, "by RDPMC");
 	assert_count_between(by_ioctl, 1000000, 1000200);

@@ -17,6 +17,7 @@ static void need_guard(void)
 		ck_assert(!(info.features & PERFCTR_HAS_GUARD));
 		skip("needs perfmon v6");
 	}
+	need_direct("guard");
 	ck_assert(info.features & PERFCTR_HAS_GUARD);
 	pin_to_cpu(0);
 }
@@ -73,7 +74,7 @@ TEST(a_pinned_perf_event_keeps_the_guard_out, "cpu")
 
 	need_guard();
 	perf = perf_pinned_on_cpu_0();
-	assert_refused(RAW_CONFIG(USER_INSTRUCTIONS), EBUSY, PERFCTR_PMU_BUSY);
+	assert_refused(direct(RAW_CONFIG(USER_INSTRUCTIONS)), EBUSY, PERFCTR_PMU_BUSY);
 	before = perf_value(perf);
 	spin(LOOP);
 	ck_assert_uint_ge(perf_value(perf) - before, LOOP / 2);
@@ -81,20 +82,18 @@ TEST(a_pinned_perf_event_keeps_the_guard_out, "cpu")
 	assert_module_counts();
 }
 
-TEST(an_evicted_perf_event_counts_again_after_the_lease, "cpu")
+TEST(a_perf_event_that_is_opened_during_the_lease_counts_after_it, "cpu")
 {
-	uint64_t during;
 	int perf, fd;
 
 	need_guard();
-	perf = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
 	fd = RAW_SELF(USER_INSTRUCTIONS);
-	during = perf_value(perf);
+	perf = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
 	raw_count_loop(fd, LOOP);
 	assert_count(raw_value(fd, 0), LOOP);
-	ck_assert_uint_eq(perf_value(perf), during);
+	ck_assert_uint_eq(perf_value(perf), 0);
 	close(fd);
 	usleep(20000);
 	spin(LOOP);
-	ck_assert_uint_ge(perf_value(perf), during + LOOP);
+	ck_assert_uint_ge(perf_value(perf), LOOP);
 }

@@ -155,6 +155,7 @@ TEST_LOOP(the_page_shows_only_counters_that_every_core_has, "cpu", 2)
 	const volatile struct perfctr_state *state;
 	int fd;
 
+	need_direct("RDPMC");
 	need_hybrid();
 	pin_to_cpu(cpu_of[MAIN]);
 	p_only.cores = 1U << MAIN;

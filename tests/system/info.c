@@ -74,6 +74,9 @@ TEST(info_says_whether_the_pmu_can_be_had_and_why_not, "cpu")
 	unsigned int reason = raw_info(PERFCTR_INFO_PROBE).lease.reason;
 	char *out = info_output();
 
+	if (!reason)
+		need_direct("lease");
+	assert_contains(field(out, "Mode"), reason ? "none" : "direct");
 	ck_assert_uint_lt(reason, ARRAY_SIZE(words));
 	ck_assert_str_eq(format("%.*s", (int)strlen(words[reason]), field(out, "Lease")),
 			 words[reason]);
@@ -113,22 +116,39 @@ TEST(online_and_available_cpus_are_two_figures, "")
 	ck_assert_str_eq(field(out, "CPUs available"), format("%d", cpus));
 }
 
-static void need_no_guard(void)
-{
-	need_pmu();
-	if (raw_info(0).features & PERFCTR_HAS_GUARD)
-		skip("the guard takes the PMU from perf");
-}
-
-TEST(info_blames_the_watchdog, "")
+TEST(info_blames_the_watchdog_where_the_module_may_not_pause_it, "")
 {
 	char *out;
 
-	need_no_guard();
+	need_pmu();
+	set_setting(LEASE_PARAMETER, "idle");
 	set_watchdog(true);
 	out = info_output();
+	assert_contains(field(out, "Mode"), "shared");
 	assert_contains(field(out, "Lease"), "kernel.nmi_watchdog=0");
 	ck_assert_str_eq(field(out, "NMI watchdog"), "on");
+
+	set_setting(LEASE_PARAMETER, "pause");
+	out = info_output();
+	ck_assert_str_eq(field(out, "Mode"), "direct");
+	ck_assert(!strncmp(field(out, "NMI watchdog"), "on", 2));
+}
+
+TEST(info_says_why_sets_are_shared_while_perf_is_idle, "")
+{
+	struct perfctr_config config = RAW_CONFIG(USER_INSTRUCTIONS);
+	char *out;
+
+	need_pmu();
+	set_setting(LEASE_PARAMETER, "never");
+	out = info_output();
+	assert_contains(field(out, "Mode"), "shared");
+	assert_contains(field(out, "Lease"), "lease is 'never'");
+	ck_assert_str_eq(field(out, "RDPMC"), "not available without the lease");
+
+	raw_create(config);
+	set_setting(LEASE_PARAMETER, "pause");
+	assert_contains(field(info_output(), "Lease"), "until the open shared sets are closed");
 }
 
 TEST(info_names_the_process_that_keeps_the_pmu_busy, "")
@@ -137,14 +157,14 @@ TEST(info_names_the_process_that_keeps_the_pmu_busy, "")
 					.config = PERF_COUNT_HW_INSTRUCTIONS };
 
 	need_rig("no other process uses perf_event");
-	need_no_guard();
+	need_direct("lease");
 	ck_assert_int_ge(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC), 0);
 	assert_contains(field(info_output(), "Lease"), format("process %d", getpid()));
 }
 
 TEST(info_tells_when_other_sets_hold_the_lease, "")
 {
-	need_pmu();
+	need_direct("lease");
 	RAW_SELF(USER_INSTRUCTIONS);
 	assert_contains(field(info_output(), "Lease"), "available; other sets hold it");
 }
@@ -153,7 +173,7 @@ TEST(info_finds_that_rdpmc_is_switched_off, "")
 {
 	glob_t setting;
 
-	need_pmu();
+	need_direct("RDPMC");
 	if (glob("/sys/bus/event_source/devices/cpu*/rdpmc", 0, NULL, &setting))
 		skip("the kernel has no rdpmc setting");
 	set_setting(setting.gl_pathv[0], "0");
@@ -167,7 +187,7 @@ TEST(info_does_not_blame_the_setting_while_rdpmc_is_withheld, "")
 	struct perfctr_options cpus = { .size = sizeof(cpus), .target = PERFCTR_TARGET_CPUS };
 
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	ck_assert_ptr_nonnull(perfctr_open("branches", &cpus, NULL));
 	become_member();
 	assert_contains(field(info_output(), "RDPMC"), "while another set counts CPUs");
@@ -197,8 +217,8 @@ TEST(a_missing_module_is_diagnosed, "")
 	char *out;
 
 	need_rig("it unloads the module");
-	undo_with("modprobe perfctr");
-	RUN_OK("sh", "-c", "rmmod perfctr && udevadm settle");
+	undo_with(LOAD_MODULE);
+	RUN_OK("rmmod", "perfctr");
 	out = assert_status(RUN_TOOL("info"), 1).out;
 	assert_contains(field(out, "Module"), "sudo modprobe perfctr");
 	assert_contains(field(out, "Event tables"),

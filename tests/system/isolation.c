@@ -69,6 +69,7 @@ TEST(moving_and_copying_the_mapping_keeps_the_rdpmc_permission_balanced, "")
 	void *page, *second, *place;
 	int fd;
 
+	need_direct("RDPMC");
 	need_rdpmc_off();
 	become_member();
 	fd = RAW_SELF(USER_INSTRUCTIONS);
@@ -116,6 +117,7 @@ TEST(one_owners_values_are_cleared_before_the_next_owners_set_runs, "cpu")
 	struct puppet *puppet;
 	int fd;
 
+	need_direct("RDPMC");
 	need_root();
 	other->nr_counters = general_counters();
 	pin_to_cpu(0);
@@ -148,7 +150,7 @@ TEST(a_threads_counters_stand_still_while_it_is_off_its_cpu, "cpu")
 	int fd;
 
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	other->nr_counters = 1;
 	pin_to_cpu(0);
 	fd = RAW_SELF(USER_BRANCHES);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sharing the PMU with perf and the NMI watchdog, and machines whose PMU is of no use. */
+/* The lease, which keeps perf and the NMI watchdog off the PMU, and machines whose PMU is of no use. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -31,7 +31,7 @@ TEST(the_lease_lasts_from_the_first_hardware_set_to_the_last, "cpu")
 {
 	int first, second;
 
-	need_pmu();
+	need_direct("lease");
 	raw_start(RAW_SELF(TICKS, SOFTWARE_EVENT(PERFCTR_PAGE_FAULTS)));
 	ck_assert(!has_lease());
 	assert_perf_counts();
@@ -51,7 +51,7 @@ TEST(perf_is_kept_off_the_pmu_during_a_lease, "cpu")
 	int fd, perf;
 
 	need_root();
-	need_pmu();
+	need_direct("lease");
 	pin_to_cpu(0);
 	fd = RAW_SELF(USER_INSTRUCTIONS, USER_BRANCHES);
 	raw_count_loop(fd, LOOP);
@@ -66,22 +66,17 @@ TEST(perf_is_kept_off_the_pmu_during_a_lease, "cpu")
 	ck_assert_uint_eq(raw_read(fd).stamp.marks, 0);
 }
 
-TEST(a_hardware_set_is_refused_while_perf_counts, "cpu")
+TEST(a_direct_set_is_refused_while_perf_counts, "cpu")
 {
 	int perf;
 
 	need_root();
-	need_pmu();
+	need_direct("lease");
 	pin_to_cpu(0);
 	perf = perf_instructions();
 	ck_assert_int_ge(perf, 0);
-	if (has_guard()) {
-		/* There perf is evicted instead. */
-		assert_module_counts();
-		return;
-	}
-	assert_refused(RAW_CONFIG(USER_INSTRUCTIONS), EBUSY, PERFCTR_PMU_BUSY);
-	ck_assert_uint_eq(raw_info(PERFCTR_INFO_PROBE).lease.reason, PERFCTR_PMU_BUSY);
+	assert_refused(direct(RAW_CONFIG(USER_INSTRUCTIONS)), EBUSY, PERFCTR_PMU_BUSY);
+	ck_assert_int_eq(raw_info(PERFCTR_INFO_PROBE).lease.detail, PERFCTR_PMU_BUSY);
 	raw_start(RAW_SELF(TICKS));
 	spin(LOOP);
 	ck_assert_uint_ge(perf_value(perf), LOOP);
@@ -96,7 +91,7 @@ TEST(counters_that_perf_has_used_are_not_zeroed_under_us, "cpu")
 	int perf[2], fd, cpus;
 
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	pin_to_cpu(0);
 	other = puppet_process();
 	perf[0] = perf_instructions();
@@ -125,7 +120,7 @@ TEST_LOOP(raising_the_rdpmc_setting_does_not_let_perf_zero_our_counters, "", 2)
 	struct puppet *worker;
 	int cpus, thread;
 
-	need_pmu();
+	need_direct("RDPMC");
 	set_setting(setting, "0");
 	pin_to_cpu(0);
 	worker = puppet_process();
@@ -151,14 +146,14 @@ TEST_LOOP(raising_the_rdpmc_setting_does_not_let_perf_zero_our_counters, "", 2)
 	assert_count(raw_value(thread, 0), 200 * LOOP);
 }
 
-TEST(the_watchdog_makes_the_pmu_busy_until_it_is_off, "")
+TEST(with_lease_idle_the_watchdog_makes_the_pmu_busy_until_it_is_off, "cpu")
 {
-	need_pmu();
-	if (has_guard())
-		skip("the guard takes the PMU from the watchdog");
+	need_direct("lease");
+	set_setting(LEASE_PARAMETER, "idle");
 	set_watchdog(true);
-	assert_refused(RAW_CONFIG(USER_INSTRUCTIONS), EBUSY, PERFCTR_PMU_BUSY);
+	assert_refused(direct(RAW_CONFIG(USER_INSTRUCTIONS)), EBUSY, PERFCTR_PMU_BUSY);
 	set_watchdog(false);
+	close(raw_create(direct(RAW_CONFIG(USER_INSTRUCTIONS))));
 	assert_module_counts();
 }
 
@@ -167,7 +162,7 @@ TEST(toggling_the_watchdog_does_not_disturb_a_lease, "cpu")
 	struct puppet *puppet;
 	int fd;
 
-	need_pmu();
+	need_direct("lease");
 	set_watchdog(false);
 	puppet = puppet_process();
 	fd = raw_create(on_thread(puppet->tid, 0, RAW_CONFIG(USER_INSTRUCTIONS, RAW_INSTRUCTIONS)));
@@ -208,7 +203,7 @@ TEST(the_last_close_leaves_the_registers_as_they_were_found, "cpu")
 	int fd;
 
 	need_root();
-	need_pmu();
+	need_direct("registers of its own");
 	if (has_guard())
 		skip("perf writes these registers too when it runs the guard");
 	if (RUN("modprobe", "msr").status)
@@ -273,7 +268,7 @@ static void pretend_that_kvm_mediates(void)
 TEST(the_lease_is_refused_while_kvm_mediates_the_pmu, "")
 {
 	need_rig("it hides /sys/module");
-	need_pmu();
+	need_direct("lease");
 	if (RUN("grep", "-qw", "perf_create_mediated_pmu", "/proc/kallsyms").status)
 		skip("this kernel has no mediated PMU");
 	undo_with("umount /sys/module");

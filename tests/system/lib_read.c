@@ -58,7 +58,7 @@ TEST_LOOP(each_number_of_events_reads_exactly_by_rdpmc, "cpu", 6)
 	char *list = "instructions:u";
 	struct perfctr *set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	for (int i = 1; i <= _i; i++)
 		list = format("%s,%s", list, i % 2 ? "branches:u" : "instructions:u");
 	set = perfctr_open(list, NULL, NULL);
@@ -119,7 +119,7 @@ TEST_LOOP(a_fast_read_is_right_after_a_stopped_set_has_visited_another_cpu, "cpu
 {
 	struct perfctr *set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	need_cpus(2);
 	pin_to_cpu(0);
 	set = lib_open("instructions:u,branches:u", NULL);
@@ -159,7 +159,7 @@ TEST_LOOP(a_debugger_steps_through_a_read, "cpu", 2)
 	int status, steps = 0;
 	pid_t child;
 
-	need_pmu();
+	need_direct("RDPMC");
 	pin_to_cpu(0);
 	child = fork();
 	if (!child)
@@ -177,7 +177,7 @@ TEST(a_set_with_the_tsc_is_read_without_the_kernel, "")
 	struct perfctr *set;
 	uint64_t wall;
 
-	need_pmu();
+	need_direct("RDPMC");
 	set = lib_open("tsc,instructions:u", NULL);
 	perfctr_start(set);
 	ck_assert(reads_by_rdpmc(set));
@@ -193,7 +193,7 @@ TEST(fast_reads_never_jump_across_a_wrap, "cpu")
 	struct perfctr *set;
 	uint64_t rate;
 
-	need_pmu();
+	need_direct("RDPMC");
 	need_rig("its event rffbf wraps a counter every 2^26 instructions");
 	set = lib_open("rffbf:u", NULL);
 	perfctr_start(set);
@@ -211,7 +211,7 @@ TEST_LOOP(counts_are_right_at_each_setting_of_rdpmc, "", 3)
 {
 	struct perfctr *set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	if (access(RDPMC_SETTING, F_OK))
 		skip("the kernel has no " RDPMC_SETTING);
 	set_setting(RDPMC_SETTING, format("%d", _i));

@@ -311,6 +311,7 @@ TEST(a_repeat_needs_no_system_call, "")
 {
 	struct perfctr_meter *meter = start_meter("instructions:u,branches:u");
 
+	need_direct("RDPMC");
 	lib_first_value(set);
 	close(perfctr_fd(set)); /* the state page keeps the set alive */
 	assert_measures_exactly(meter, &blocks[1]);

@@ -52,7 +52,7 @@ static void read_disturbed(void *unused)
 
 static void disturb_each_step(void (*run)(void *), void (*how)(void))
 {
-	need_pmu();
+	need_direct("RDPMC");
 	disturb = how;
 	for (steps_left = 1; steps_left <= STEPS; steps_left++)
 		run_in_child(run, NULL);

@@ -29,6 +29,11 @@ struct perfctr_config with_flags(uint32_t flags, struct perfctr_config config)
 	return config;
 }
 
+struct perfctr_config direct(struct perfctr_config config)
+{
+	return with_flags(PERFCTR_SET_DIRECT, config);
+}
+
 struct perfctr_config on_thread(pid_t tid, uint32_t flags, struct perfctr_config config)
 {
 	config.target = PERFCTR_TARGET_THREAD;
@@ -127,6 +132,14 @@ void assert_perf_counts(void)
 	counted = perf_value(fd) - before;
 	assert_count_between(counted, LOOP, LOOP + most_around_the_loop);
 	close(fd);
+}
+
+/* The setting can be 1 while the watchdog has no counter. Only if it has one is the PMU busy. */
+void assert_watchdog_has_a_counter(void)
+{
+	ck_assert(watchdog_is_on());
+	set_setting(LEASE_PARAMETER, "idle");
+	assert_refused(direct(RAW_CONFIG(USER_INSTRUCTIONS)), EBUSY, PERFCTR_PMU_BUSY);
 }
 
 uint64_t read_counter(uint32_t index)

@@ -21,6 +21,7 @@ struct perfctr_config on_thread(pid_t tid, uint32_t flags, struct perfctr_config
 struct perfctr_config on_process(pid_t pid, uint32_t flags, struct perfctr_config config);
 struct perfctr_config on_cpus(uint64_t mask, struct perfctr_config config);
 struct perfctr_config with_flags(uint32_t flags, struct perfctr_config config);
+struct perfctr_config direct(struct perfctr_config config); /* demands direct mode */
 struct perfctr_config copies_of(struct perfctr_event event, unsigned int count);
 
 /* The general counters of the core type that has fewest. Branches need one of them each. */
@@ -33,6 +34,7 @@ void assert_module_counts(void);
 int perf_open(uint32_t type, uint64_t config, bool user_only);
 uint64_t perf_value(int fd);
 void assert_perf_counts(void);
+void assert_watchdog_has_a_counter(void); /* with no set open; it leaves lease=idle */
 
 /* The ABI header's protocol. Returns whether the page served, and the ioctl was not needed. */
 bool read_state(int fd, const volatile struct perfctr_state *state,

@@ -32,7 +32,7 @@ static void join_the_group(void *unused __attribute__((unused)))
 static void start_member(void)
 {
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	if (rdpmc_is_allowed())
 		skip("RDPMC is on for everybody");
 	pin_to_cpu(0);

@@ -35,7 +35,8 @@ static struct perfctr_event sampling(struct perfctr_event event, uint64_t period
 
 TEST(unknown_flags_and_reserved_fields_are_a_bad_request, "")
 {
-	assert_bad_request(flags, PERFCTR_SET_IF_TRACEABLE << 1);
+	assert_bad_request(flags, PERFCTR_SET_SHARED << 1);
+	assert_bad_request(flags, PERFCTR_SET_DIRECT | PERFCTR_SET_SHARED);
 	assert_bad_request(target, PERFCTR_TARGET_CPUS + 1);
 	assert_bad_request(records, PERFCTR_RECORD_WAKE_AT_CODE << 1);
 	assert_bad_request(sample_type, 1ULL << 9);

@@ -54,6 +54,7 @@ TEST(stale_contents_are_replaced_and_then_restored, "cpu")
 	int registers = need_offcore();
 	uint64_t expected = perf_count(READS);
 
+	need_direct("registers of its own");
 	need_msr_driver();
 	for (int i = 0; i < registers; i++)
 		msr_write(0, MSR_OFFCORE_0 + i, STALE);

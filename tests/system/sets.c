@@ -53,7 +53,7 @@ TEST(sets_on_one_thread_must_fit_together, "cpu")
 	int fd = raw_create(copies_of(USER_BRANCHES, general_counters()));
 	struct perfctr_refusal refusal;
 
-	refusal = assert_refused(RAW_CONFIG(TICKS, USER_BRANCHES), ENOSPC, PERFCTR_NO_COUNTER);
+	refusal = assert_refused(RAW_CONFIG(TICKS, USER_BRANCH_MISSES), ENOSPC, PERFCTR_NO_COUNTER);
 	ck_assert_int_eq(refusal.event, 1);
 	ck_assert_int_eq(refusal.detail, getpid());
 	close(fd);
@@ -109,7 +109,7 @@ TEST(a_failed_reconfigure_leaves_the_set_as_it_was, "")
 		raw_count_loop(fd, LOOP);
 		assert_count(raw_value(fd, counters - 1), (i + 1) * RAW_LOOP_BRANCHES(LOOP));
 		ck_assert_uint_eq(raw_read(fd).stamp.epoch, epoch);
-		assert_refused(RAW_CONFIG(USER_BRANCHES), ENOSPC, PERFCTR_NO_COUNTER);
+		assert_refused(RAW_CONFIG(USER_BRANCH_MISSES), ENOSPC, PERFCTR_NO_COUNTER);
 	}
 }
 

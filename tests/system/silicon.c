@@ -184,7 +184,7 @@ TEST(perf_metrics_are_off_during_the_lease, "cpu")
 {
 	int fd;
 
-	need_pmu();
+	need_direct("lease");
 	if (is_amd() || raw_info(0).features & PERFCTR_HAS_GUARD)
 		skip("needs an Intel global control that perf leaves alone");
 	need_msr_driver();

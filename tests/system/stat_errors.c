@@ -48,23 +48,21 @@ TEST(a_pmu_that_perf_holds_is_busy_and_its_holder_is_named, "")
 {
 	struct perf_event_attr attr = { .size = sizeof(attr),
 					.config = PERF_COUNT_HW_INSTRUCTIONS };
-	struct perfctr_info info = { .size = sizeof(info) };
 
 	need_root();
-	need_pmu();
-	ck_assert_int_eq(perfctr_get_info(&info, NULL), 0);
-	if (info.features & PERFCTR_HAS_GUARD)
-		skip("on this CPU perfctr displaces perf");
+	need_direct("lease");
 	ck_assert_int_ge(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC), 0);
-	assert_refuses("-e cycles", format("process %d (system)", getpid()), "try again");
-	assert_refuses("", "the PMU is busy", "try again");
+	assert_refuses("--mode direct -e cycles", format("process %d (system)", getpid()),
+		       "try again");
+	assert_refuses("--mode direct", "the PMU is busy", "try again");
 }
 
 TEST(a_pmu_that_the_watchdog_holds_is_busy, "")
 {
 	need_pmu();
+	set_setting(LEASE_PARAMETER, "idle");
 	set_watchdog(true);
-	assert_refuses("-e cycles", "NMI watchdog", "kernel.nmi_watchdog=0");
+	assert_refuses("--mode direct -e cycles", "NMI watchdog", "kernel.nmi_watchdog=0");
 }
 
 static void cover(const char *directory)

@@ -59,7 +59,7 @@ TEST(rdpmc_measures_a_loop_exactly_on_every_cpu, "cpu")
 	struct perfctr_snapshot fast;
 	struct mapped set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	need_cpus(online_cpus());
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS, USER_BRANCHES));
 	for (int cpu = 0; cpu < online_cpus(); cpu++) {
@@ -78,7 +78,7 @@ TEST(a_stopped_sets_page_holds_while_another_set_takes_new_events, "cpu")
 	struct mapped set;
 	int other;
 
-	need_pmu();
+	need_direct("RDPMC");
 	pin_to_cpu(0);
 	other = RAW_SELF(USER_EVENT(PERFCTR_BRANCH_MISSES));
 	set = map_and_start(RAW_CONFIG(USER_BRANCHES));
@@ -121,7 +121,7 @@ TEST(a_migration_changes_the_sequence, "")
 	struct mapped set;
 	uint32_t sequence;
 
-	need_pmu();
+	need_direct("RDPMC");
 	need_cpus(2);
 	pin_to_cpu(0);
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS));
@@ -136,6 +136,7 @@ TEST(the_tsc_is_read_from_the_page_on_any_cpu, "cpu")
 	uint64_t before = raw_value(set.fd, 0);
 	struct perfctr_snapshot page;
 
+	need_direct("RDPMC");
 	usleep(1000);
 	ck_assert(read_state(set.fd, set.state, &page));
 	ck_assert_uint_eq(set.state->mode, PERFCTR_MODE_MIXED);
@@ -153,6 +154,7 @@ TEST_LOOP(fast_reads_never_jump_across_overflows_switches_and_resets, "cpu", 2)
 	struct pest *pest = _i ? start_mover() : start_neighbour();
 	struct mapped set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS, RIG_FAST_EVENT));
 
+	need_direct("RDPMC");
 	for (unsigned int epoch = 1; epoch <= 3; epoch++) {
 		struct perfctr_snapshot now;
 		uint64_t last = 0;
@@ -176,6 +178,7 @@ TEST(fast_reads_are_right_across_a_wrap_of_the_whole_counter, "cpu")
 	struct perfctr_snapshot now;
 	struct mapped set;
 
+	need_direct("RDPMC");
 	if (raw_info(0).core[0].general_width > PERFCTR_RDPMC_BITS)
 		skip("needs 40-bit counters");
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS, RIG_FAST_EVENT));
@@ -191,7 +194,7 @@ TEST_LOOP(counts_are_right_at_each_rdpmc_setting, "", 3)
 	struct perfctr_snapshot snapshot;
 	struct mapped set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	set_setting(rdpmc_setting(), format("%d", _i));
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS));
 	assert_measures_exactly(set);
@@ -211,7 +214,7 @@ TEST(a_thread_that_sleeps_while_rdpmc_is_forbidden_falls_back, "")
 	struct mapped set;
 
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	pin_to_cpu(0);
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS));
 	run_in_child(forbid_rdpmc, NULL);
@@ -223,7 +226,7 @@ TEST(rdpmc_is_on_from_the_first_read_until_the_file_is_closed, "")
 {
 	struct mapped set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	set_setting(rdpmc_setting(), "1");
 	pin_to_cpu(0);
 	ck_assert(!rdpmc_is_allowed());
@@ -241,7 +244,7 @@ TEST(a_real_time_thread_gets_rdpmc_without_giving_up_its_cpu, "")
 	struct mapped set;
 
 	need_root();
-	need_pmu();
+	need_direct("RDPMC");
 	pin_to_cpu(0);
 	ck_assert_int_eq(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 50 }), 0);
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS));

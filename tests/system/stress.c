@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Everything at once, beside a witness whose count must stay exact. */
+/* Everything at once, beside a witness whose count must be exact, or marked in shared mode. */
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -10,7 +10,6 @@
 #include "chaos.h"
 #include "probes.h"
 
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define SECOND 1000000000ULL
 #define ROUND_SECONDS 10 /* between a load of the module and its unload */
 
@@ -28,11 +27,15 @@ static void bear_witness(void *argument)
 		struct perfctr_config config = RAW_CONFIG(USER_INSTRUCTIONS);
 		int fd = raw_open(), err = raw_ioctl(fd, PERFCTR_CONFIGURE, &config);
 
-		ck_assert_msg(!err || err == -EBUSY || err == -ENOSPC || err == -EMFILE, "error %d",
-			      err);
+		ck_assert_msg(!err || err == -ENOSPC || err == -EMFILE, "error %d", err);
 		for (uint64_t loops = 1; !err && loops <= 20 && !witness->leave; loops++) {
+			struct perfctr_snapshot snapshot;
+
 			raw_count_loop(fd, 10 * LOOP);
-			assert_count(raw_value(fd, 0), loops * 10 * LOOP);
+			snapshot = raw_read(fd);
+			if (snapshot.stamp.marks && raw_is_shared(fd))
+				break;
+			assert_count(snapshot.value[0], loops * 10 * LOOP);
 			witness->checks++;
 		}
 		close(fd);
@@ -40,7 +43,7 @@ static void bear_witness(void *argument)
 	}
 }
 
-/* It gets the PMU, which keeps us out for a moment, or is told that the PMU is busy. */
+/* It gets the PMU, which makes new sets shared for a while, or is told that the PMU is busy. */
 static void try_perf(void)
 {
 	int fd = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
@@ -66,8 +69,8 @@ static void disturb(struct chaos *chaos, struct dice *dice, int cpus)
 		write_file(path, "1");
 		break;
 	case 1:
-		try_write_file(WATCHDOG, "1");
 		try_write_file(WATCHDOG, "0");
+		try_write_file(WATCHDOG, "1");
 		break;
 	case 2:
 		try_perf();
@@ -88,9 +91,9 @@ static void reload(void)
 		ck_assert_msg(errno == EWOULDBLOCK && tries < 600, "rmmod: error %d", errno);
 		usleep(100000);
 	}
-	RUN_OK("udevadm", "settle");
+	ck_assert(watchdog_is_on());
 	assert_perf_counts();
-	RUN_OK("modprobe", "perfctr");
+	RUN_OK("sh", "-c", LOAD_MODULE);
 }
 
 static void stress(unsigned int seconds)
@@ -105,7 +108,8 @@ static void stress(unsigned int seconds)
 	need_pmu();
 	need_cpus(4);
 	undo_with("for cpu in 1 2 3; do echo 1 >/sys/devices/system/cpu/cpu$cpu/online; done; "
-		  "udevadm settle; modprobe -r perfctr; modprobe perfctr");
+		  "modprobe -r perfctr; " LOAD_MODULE);
+	set_watchdog(true);
 	do {
 		uint64_t round_end = monotonic_ns() + ROUND_SECONDS * SECOND;
 		unsigned int checks = witness->checks;
@@ -127,6 +131,7 @@ static void stress(unsigned int seconds)
 	} while (monotonic_ns() < end);
 	printf("stressed for %u s: %u loads, %lu calls, %lu sets, %u exact counts\n", seconds,
 	       rounds, chaos->calls, chaos->configured, witness->checks);
+	assert_watchdog_has_a_counter();
 	assert_module_counts();
 }
 

@@ -189,7 +189,7 @@ TEST(an_amd_pair_takes_two_counters, "cpu")
 	ck_assert_uint_eq(raw_value(fd, 3), expected);
 	ck_assert_uint_eq(raw_value(fd, 0), 1000);
 	ck_assert_uint_eq(raw_value(fd, 2), 1000);
-	assert_refused(RAW_CONFIG(USER_BRANCHES), ENOSPC, PERFCTR_NO_COUNTER);
+	assert_refused(RAW_CONFIG(USER_BRANCH_MISSES), ENOSPC, PERFCTR_NO_COUNTER);
 	close(fd);
 
 	refusal = assert_refused(RAW_CONFIG(ZEN_FLOPS, USER_BRANCHES, ZEN_FLOPS, ZEN_FLOPS), ENOSPC,

@@ -9,8 +9,6 @@
 #include "actors.h"
 #include "probes.h"
 
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
-
 /* Whatever the test leaves, the next finds the module as modprobe loads it. */
 static void need_reload(void)
 {
@@ -18,19 +16,12 @@ static void need_reload(void)
 	need_pmu();
 	if (RUN("modinfo", "-n", "perfctr").status)
 		skip("modprobe could not load the module again");
-	undo_with("test -e /sys/module/perfctr || modprobe perfctr");
+	undo_with("test -e /sys/module/perfctr || { " LOAD_MODULE "; }");
 }
 
 static int unload(void)
 {
 	return syscall(SYS_delete_module, "perfctr", O_NONBLOCK) ? -errno : 0;
-}
-
-/* udev hands the PMU back to the watchdog. */
-static void unload_and_settle(void)
-{
-	ck_assert_int_eq(unload(), 0);
-	RUN_OK("udevadm", "settle");
 }
 
 static void sample_with_a_ring(void *unused)
@@ -104,7 +95,7 @@ TEST(the_module_goes_while_once_monitored_tasks_sleep, "")
 		puppet_run(&family[i], LOOP);
 	puppet_call(&family[2], start_puppet_process, &family[3]);
 	puppet_exit(&family[1]);
-	RUN_OK("modprobe", "perfctr");
+	RUN_OK("sh", "-c", LOAD_MODULE);
 	fd = raw_create(on_thread(family[2].tid, 0, RAW_CONFIG(USER_INSTRUCTIONS)));
 	raw_start(fd);
 	puppet_run(&family[2], LOOP);
@@ -117,8 +108,8 @@ TEST(perf_and_the_watchdog_work_after_a_contested_lease_and_an_unload, "")
 
 	need_reload();
 	need_program("perf");
-	if (access("/run/perfctr/watchdog-paused", F_OK))
-		skip("the watchdog was not on before the module");
+	need_direct("lease");
+	set_watchdog(true);
 	fd = RAW_SELF(USER_INSTRUCTIONS);
 	raw_count_loop(fd, LOOP);
 	write_file(WATCHDOG, "1");
@@ -127,14 +118,13 @@ TEST(perf_and_the_watchdog_work_after_a_contested_lease_and_an_unload, "")
 	assert_count(raw_value(fd, 0), 2 * LOOP);
 	close(fd);
 
-	unload_and_settle();
+	ck_assert_int_eq(unload(), 0);
 	ck_assert_str_eq(read_file(WATCHDOG), "1\n");
 	assert_perf_counts();
-	/* Loaded without the pause, the module finds that the watchdog really has a counter. */
-	RUN_OK("modprobe", "--ignore-install", "perfctr");
+	/* A module that may not pause the watchdog finds that it really has a counter. */
+	RUN_OK("modprobe", "perfctr", "lease=idle");
 	undo_with("rmmod perfctr");
-	if (!(raw_info(0).features & PERFCTR_HAS_GUARD))
-		assert_refused(RAW_CONFIG(USER_INSTRUCTIONS), EBUSY, PERFCTR_PMU_BUSY);
+	assert_refused(direct(RAW_CONFIG(USER_INSTRUCTIONS)), EBUSY, PERFCTR_PMU_BUSY);
 }
 
 static void cycle(int file, struct puppet *sleeper, int cycles)
@@ -161,8 +151,7 @@ TEST(a_thousand_cycles_of_load_count_and_unload_leak_nothing, "slow")
 	if (strcmp(strrchr(path, '.'), ".ko"))
 		skip("the module is compressed");
 	file = open(path, O_RDONLY | O_CLOEXEC);
-	unload_and_settle();
-	set_watchdog(false);
+	ck_assert_int_eq(unload(), 0);
 	undo_with("! test -e /sys/module/perfctr || rmmod perfctr");
 	cycle(file, sleeper, 50);
 	memory = kernel_kib();
@@ -178,14 +167,15 @@ TEST(loaded_with_the_e_cores_offline_the_page_keeps_to_their_counters, "cpu")
 	unsigned int nr;
 	int fd;
 
+	need_direct("RDPMC");
 	need_rig("its second CPU is the only E-core");
 	need_reload();
 	if (raw_info(0).core_types == 1U << PERFCTR_CORE_MAIN || online_cpus() != 2)
 		skip("needs one P-core and one E-core");
 	nr = general_counters() + 1;
 	set_cpu_online(1, false);
-	unload_and_settle();
-	RUN_OK("modprobe", "perfctr");
+	ck_assert_int_eq(unload(), 0);
+	RUN_OK("sh", "-c", LOAD_MODULE);
 	fd = raw_create(copies_of(USER_BRANCHES, nr));
 	state = raw_map_state(fd);
 	raw_start(fd);
