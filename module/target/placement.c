@@ -121,7 +121,8 @@ static int plan_beside_others(struct attachment *at, struct placement *placement
 	err = plan_again(placement);
 	if (!lacks_counters(at->refusal))
 		return err;
-	if (pmu_can_share()) {
+	/* In shared mode each event is a perf event, which needs a counter of its own. */
+	if (!at->set->shared && pmu_can_share()) {
 		err = plan_with_sharing(at, placement);
 		if (err != -EINVAL)
 			return err;

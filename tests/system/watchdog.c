@@ -9,6 +9,7 @@
 #include "actors.h"
 #include "probes.h"
 
+#define FAIR_SERVER "/sys/kernel/debug/sched/fair_server/cpu1/runtime"
 #define PAST_THE_RESTORE 4 /* seconds; the module waits three after the last close */
 
 static void start_with_watchdog(bool on)
@@ -126,11 +127,13 @@ TEST_LOOP(one_that_is_switched_on_during_a_lease_works_after_it, "", 2)
 	assert_watchdog_comes_back();
 }
 
-TEST(it_keeps_running_when_perf_has_another_user, "cpu")
+TEST(it_keeps_running_when_perf_has_another_user, "")
 {
 	int fd;
 
 	start_with_watchdog(true);
+	/* For so long, the module remembers that a pause was in vain. */
+	undo_with("sleep 3");
 	ck_assert_int_ge(perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true), 0);
 	fd = RAW_SELF(USER_INSTRUCTIONS);
 	ck_assert(raw_is_shared(fd));
@@ -173,6 +176,8 @@ TEST(a_busy_real_time_task_does_not_hang_an_open, "")
 	need_cpus(2);
 	start_with_watchdog(true);
 	set_setting("/proc/sys/kernel/sched_rt_runtime_us", "-1");
+	if (!access(FAIR_SERVER, F_OK))
+		set_setting(FAIR_SERVER, "0");
 	pin_to_cpu(0);
 	hog = fork_call(occupy_second_cpu, (void *)running);
 	while (!*running)
