@@ -193,7 +193,7 @@ TEST(a_privileged_set_follows_a_setuid_exec, "")
 	char *path = setuid_loop();
 	int fd;
 
-	need_pmu();
+	need_direct("way to keep perf from dropping its events at a setuid exec");
 	fd = raw_create(with_flags(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC,
 				   RAW_CONFIG(USER_INSTRUCTIONS)));
 	RUN_OK(path);

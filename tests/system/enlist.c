@@ -121,7 +121,7 @@ TEST(the_module_goes_while_attached_threads_still_wait_for_their_cpu, "")
 	need_cpu_to_hog();
 	if (RUN("modinfo", "-n", "perfctr").status)
 		skip("modprobe could not load the module again");
-	undo_with("test -e /sys/module/perfctr || modprobe perfctr");
+	undo_with("test -e /sys/module/perfctr || { " LOAD_MODULE "; }");
 	queue = queue_behind_hog();
 	fd = raw_create(on_process(queue->threads->tid, 0, RAW_CONFIG(TICKS)));
 	raw_start(fd);
@@ -130,7 +130,7 @@ TEST(the_module_goes_while_attached_threads_still_wait_for_their_cpu, "")
 	release_cpu(queue);
 
 	RUN_OK("udevadm", "settle");
-	RUN_OK("modprobe", "perfctr");
+	RUN_OK("sh", "-c", LOAD_MODULE);
 	fd = count_process(queue->threads->tid);
 	for (int i = 0; i < THREADS; i++)
 		puppet_run(&queue->threads[i], work_of(i));

@@ -21,7 +21,7 @@ static int port, kernel_log_fd;
 static void begin_nmi_requests(void)
 {
 	need_root();
-	need_pmu();
+	need_direct("say in which NMIs perf's handler claims");
 	need_rig("QEMU's monitor sends the NMIs");
 	pin_to_cpu(0);
 	port = open(NMI_PORT, O_RDWR | O_NONBLOCK);

@@ -133,6 +133,7 @@ TEST_LOOP(a_switch_between_siblings_writes_no_msr_and_each_keeps_its_counts, "cp
 	struct sampler sampler;
 	struct family *family;
 
+	need_direct("handover of the counters");
 	share_one_cpu();
 	config.flags = PERFCTR_SET_INHERIT;
 	config.records = PERFCTR_RECORD_READS;

@@ -28,6 +28,12 @@ static bool reads_by_rdpmc(struct perfctr *set)
 	return !ret;
 }
 
+/* A set's owner reads by RDPMC, unless the set counts through perf. */
+static bool reads_as_owner(struct perfctr *set)
+{
+	return reads_by_rdpmc(set) == !perfctr_is_shared(set);
+}
+
 static __attribute__((noinline)) int read_around(struct perfctr *set, uint64_t instructions,
 						 struct perfctr_snapshot *cost)
 {
@@ -230,7 +236,7 @@ static void *read_as_stranger(void *most)
 
 	perfctr_start(own);
 	spin(10 * N);
-	ck_assert(reads_by_rdpmc(own));
+	ck_assert(reads_as_owner(own));
 	assert_count_between(lib_first_value(shared), N, (uintptr_t)most);
 	ck_assert(!reads_by_rdpmc(shared));
 	perfctr_close(own);
@@ -242,7 +248,7 @@ static void *count_as_owner(void *unused)
 	shared = lib_open("instructions:u", NULL);
 	perfctr_start(shared);
 	spin(N);
-	ck_assert(reads_by_rdpmc(shared));
+	ck_assert(reads_as_owner(shared));
 	return unused;
 }
 
@@ -261,7 +267,7 @@ TEST(another_thread_reads_the_owners_counts, "cpu")
 	pin_to_cpu(0);
 	count_as_owner(NULL);
 	run_thread(read_as_stranger);
-	ck_assert(reads_by_rdpmc(shared));
+	ck_assert(reads_as_owner(shared));
 }
 
 TEST(a_new_thread_on_the_dead_owners_stack_reads_the_owners_counts, "cpu")
@@ -300,7 +306,7 @@ TEST_LOOP(a_forked_child_reads_closes_opens_and_execs_while_the_parent_counts_on
 	before = lib_first_value(shared);
 	assert_count_between(before, N, 2 * N);
 	assert_count_between(least_cost(shared, 0, N), N, N + CALL_SLACK);
-	ck_assert(reads_by_rdpmc(shared));
+	ck_assert(reads_as_owner(shared));
 }
 
 static pthread_barrier_t turns;
@@ -310,7 +316,7 @@ static void *reconfigure(void *unused)
 	ck_assert_int_eq(perfctr_configure(shared, "instructions:u", NULL, NULL), 0);
 	perfctr_start(shared);
 	spin(N);
-	ck_assert(reads_by_rdpmc(shared));
+	ck_assert(reads_as_owner(shared));
 	pthread_barrier_wait(&turns);
 	pthread_barrier_wait(&turns);
 	return unused;

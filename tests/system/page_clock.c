@@ -29,7 +29,7 @@ struct readings {
 
 static void need_clock_on_page(void)
 {
-	need_pmu();
+	need_direct("RDPMC");
 	if (strcmp(read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource"),
 		   "tsc\n"))
 		skip("the kernel doesn't keep its time by the TSC");

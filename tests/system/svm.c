@@ -89,6 +89,7 @@ TEST(a_stopped_sets_fast_read_stands_still_while_kvm_comes_and_goes, "kvm")
 	pid_t switcher;
 	int fd;
 
+	need_direct("RDPMC");
 	need_svm_to_switch();
 	pin_to_cpu(1);
 	fd = RAW_SELF(USER_INSTRUCTIONS);

@@ -180,7 +180,7 @@ char *check_strictness(void)
 {
 	char *summary = format("%lu of %lu reads of a page used RDPMC", rdpmc_reads, page_reads);
 
-	if (rdpmc_reads <= page_reads / 20 && !in_shared_mode())
+	if (rdpmc_reads <= page_reads / 20 && !model.shared)
 		walk_fail("the fast path was hardly taken: %s", summary);
 	return format("%s; %s; %s", compare_strictness(), summary, check_shortcuts());
 }

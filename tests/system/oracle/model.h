@@ -117,6 +117,7 @@ struct model {
 	int nr_cpus;
 	unsigned int offline; /* a mask */
 	bool hybrid;	      /* the odd CPUs are E-cores */
+	bool shared;	      /* the sets count through perf */
 	uint64_t serial, calls;
 	uint64_t time; /* the latest that a row has shown */
 };

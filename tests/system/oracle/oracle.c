@@ -45,6 +45,7 @@ static void walk(unsigned long steps, unsigned long suspend_every)
 	steps = setting("PERFCTR_TEST_STEPS", steps);
 	model.nr_cpus = online_cpus() < MOST_CPUS ? online_cpus() : MOST_CPUS;
 	model.hybrid = raw_info(0).features & PERFCTR_HAS_HYBRID;
+	model.shared = in_shared_mode();
 	journal_init(setting("PERFCTR_TEST_SEED", 1));
 	requests_init();
 	steps_init();

@@ -121,7 +121,8 @@ static void choose_events(struct request *request, int signal)
 {
 	unsigned int choice = random_below(20);
 
-	if (choice == 0) {
+	/* In shared mode a multiplexed set makes every other take turns, which the model can't foresee. */
+	if (choice == 0 && !model.shared) {
 		request->flags |= PERFCTR_SET_MULTIPLEX;
 		add_hardware(request, MOST_EVENTS - 2);
 	} else if (choice == 1) {

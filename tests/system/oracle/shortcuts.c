@@ -91,7 +91,10 @@ char *check_shortcuts(void)
 	char *summary = "reached";
 
 	for (int i = 0; i < NR_SHORTCUTS; i++) {
-		if (!reached[i] && (i != TIMED_RESUME_IN_PLACE || has_global_control))
+		bool exists = model.shared ? i >= ATTACH_TO_SLEEPING :
+					     i != TIMED_RESUME_IN_PLACE || has_global_control;
+
+		if (!reached[i] && exists)
 			walk_fail("the walk never reached %s", names[i]);
 		summary = format("%s%s %s %lu times", summary, i ? "," : "", names[i], reached[i]);
 	}
