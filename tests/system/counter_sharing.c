@@ -187,7 +187,7 @@ TEST(another_mode_a_period_or_another_event_is_refused_with_the_holder, "cpu")
 
 TEST(stat_of_the_machine_and_of_two_commands_count_the_default_events_together, "")
 {
-	char *outputs[] = { temp_path("machine"), temp_path("outer"), temp_path("inner") };
+	char *outputs[3] = { temp_path("machine"), temp_path("outer"), temp_path("inner") };
 
 	need_root();
 	need_sharing();

@@ -194,6 +194,7 @@ TEST(records_wait_for_their_batch_and_a_stop_delivers_them, "cpu")
 	struct sampler sampler;
 	size_t early = 0;
 
+	need_direct("batches of PEBS records");
 	need_every_load();
 	if (raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format < 3)
 		skip("this CPU's records hold no time, so each is delivered at once");
@@ -344,6 +345,7 @@ TEST_LOOP(sampling_resumes_after_its_registers_were_overwritten_while_it_paused,
 	struct sampler sampler;
 	struct puppet *other;
 
+	need_direct("registers of its own");
 	need_every_load();
 	if (_i && raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format < 4)
 		skip("needs adaptive PEBS");
