@@ -179,8 +179,11 @@ static void replace_set(struct handle *handle, struct set *set)
 	mutex_lock(&handle->map_lock);
 	handle->set = set;
 	mutex_unlock(&handle->map_lock);
-	if (old)
-		set_destroy(old);
+	if (!old)
+		return;
+	set_destroy(old);
+	if (set->shared)
+		shared_reschedule(set);
 }
 
 int config_apply(struct handle *handle, struct perfctr_config *config)

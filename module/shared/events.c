@@ -201,6 +201,35 @@ int shared_open(struct set *set, const struct perfctr_event *events,
 	return min(nr, 0);
 }
 
+static void ask_for_counter(struct perf_event *event)
+{
+	if (!event || READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE)
+		return;
+	perf_event_disable(event);
+	perf_event_enable(event);
+}
+
+void shared_reschedule(struct set *set)
+{
+	struct shared_set *shared = set->shared_set;
+	unsigned int cpu, index;
+	struct root *root;
+
+	/* Other threads' events are scheduled when they next run, and a child might inherit "off". */
+	list_for_each_entry(root, &shared->roots, in_roots) {
+		if (root->event->hw.target == current)
+			ask_for_counter(root->event);
+	}
+	if (!set->target->counts_cpus)
+		return;
+	cpus_read_lock();
+	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
+		for_each_bit(index, set->hardware)
+			ask_for_counter(per_cpu_ptr(shared->cpus, cpu)->reading[index].cpu_event);
+	}
+	cpus_read_unlock();
+}
+
 /* An event that perf refuses now has no counter, and is marked. */
 void shared_cpu_online(struct unit *unit)
 {

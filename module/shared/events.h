@@ -9,6 +9,9 @@
 int shared_open(struct set *set, const struct perfctr_event *events,
 		struct perfctr_refusal *refusal);
 
+/* Once the set that it replaces is gone. perf hands out freed counters only when it is prodded. */
+void shared_reschedule(struct set *set);
+
 /* Once it is detached. Also for a set that was never opened. */
 void shared_close(struct set *set);
 
