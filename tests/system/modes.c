@@ -257,6 +257,8 @@ TEST(stat_counts_the_loop_inside_perf_stat, "")
 	need_root();
 	need_pmu();
 	need_program("perf");
+	if (raw_info(0).features & PERFCTR_HAS_HYBRID)
+		skip("perf stat splits its count by core type");
 	csv = RUN_OK("perf", "stat", "-x,", "-o", temp_path("perf"), "-e", "instructions:u",
 		     tool_path(), "stat", "-x,", "-e", "instructions:u", workload_path("loop"))
 		      .err;
