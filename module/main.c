@@ -13,6 +13,7 @@
 #include "target/grants.h"
 #include "target/hooks.h"
 #include "target/hotplug.h"
+#include "target/notsc.h"
 #include "target/svm.h"
 #include "target/thread.h"
 
@@ -108,10 +109,12 @@ static int __init perfctr_init(void)
 		goto no_hooks;
 	threads_init();
 	svm_init();
+	notsc_init();
 	err = device_init();
 	if (!err)
 		return 0;
 
+	notsc_exit();
 	svm_exit();
 	threads_exit();
 	hooks_exit();
@@ -135,6 +138,7 @@ static void __exit perfctr_exit(void)
 {
 	device_exit();
 	grants_exit();
+	notsc_exit();
 	svm_exit();
 	threads_exit();
 	enlist_exit();

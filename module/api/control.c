@@ -34,7 +34,7 @@ static void wake_pollers(struct irq_work *work)
 struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 {
 	size_t size = struct_size((struct set *)NULL, event, nr_events);
-	struct set *set = kzalloc(size + 3 * nr_events * sizeof(struct total), GFP_KERNEL_ACCOUNT);
+	struct set *set = kzalloc(size + 2 * nr_events * sizeof(struct total), GFP_KERNEL_ACCOUNT);
 
 	if (!set)
 		return NULL;
@@ -42,8 +42,7 @@ struct set *set_alloc(struct handle *handle, unsigned int nr_events)
 	set->nr_events = nr_events;
 	set->cpus = cpu_present_mask;
 	set->exited = (void *)set + size;
-	set->retiring = set->exited + nr_events;
-	set->gathered = set->retiring + nr_events;
+	set->gathered = set->exited + nr_events;
 	set->epoch = new_epoch();
 	set->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	set->owner = get_pid(task_pid(current));

@@ -6,7 +6,6 @@
 #include "api/read.h"
 #include "api/user.h"
 #include "core/handle.h"
-#include "core/values.h"
 #include "count/members.h"
 
 /* count * enabled / running, in steps, since the quotient alone may not fit. */
@@ -144,6 +143,30 @@ static __always_inline int write_row(struct reader *reader, const struct perfctr
 		address += size;
 	}
 	return err;
+}
+
+/* The fields that the set has no use for are left alone. */
+static void totals_add(const struct set *set, struct total *__restrict sum,
+		       const struct total *totals)
+{
+	unsigned int event;
+
+	for (event = 0; event < set->nr_events; event++) {
+		sum[event].count += totals[event].count;
+		sum[event].enabled += totals[event].enabled;
+		sum[event].running += totals[event].running;
+		sum[event].partial |= totals[event].partial;
+		sum[event].counted |= totals[event].counted;
+	}
+	for_each_bit(event, set->sampling) {
+		sum[event].samples += totals[event].samples;
+		sum[event].lost += totals[event].lost;
+		sum[event].throttled += totals[event].throttled;
+	}
+	for (event = 0; pmu_has_several_core_types() && event < set->nr_events; event++) {
+		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
+			sum[event].by_core[type] += totals[event].by_core[type];
+	}
 }
 
 static int take_reading(void *context, const struct reading *reading)

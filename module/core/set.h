@@ -77,7 +77,7 @@ struct set {
 	bool detached;	   /* handle.lock */
 	u32 epoch;	   /* handle.lock */
 
-	raw_spinlock_t lock;	    /* guards the fields down to `retiring` */
+	raw_spinlock_t lock;	    /* guards the fields down to `exited` */
 	struct list_head units;	    /* newest first */
 	struct list_head to_retire; /* units whose threads exited during a walk */
 	unsigned int nr_units;
@@ -86,8 +86,7 @@ struct set {
 	bool started, starts_on_exec, closing;
 	bool exec_started; /* an exec has started some unit since the last START or STOP */
 	bool incomplete;   /* some of the target's work went uncounted, so all values are partial */
-	struct total *exited;	/* the sum of the inherited units that are gone */
-	struct total *retiring; /* room for the unit that is being added to that sum */
+	struct total *exited; /* the sum of the inherited units that are gone */
 
 	struct total *gathered; /* handle.lock: room for the row of the thread being read */
 

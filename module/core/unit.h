@@ -17,9 +17,8 @@
 
 struct local_cpu;
 
-/* The rarely used part of an event's state. The NMI handler updates the sampling fields. */
+/* What has become of an event's periods. The NMI handler updates it. */
 struct tally {
-	u64 idle; /* ns live with no counter */
 	u64 samples, lost, throttled;
 	u64 last_sample; /* the unit's time at its last sample */
 };
@@ -60,9 +59,13 @@ struct unit {
 	u64 partial, counted; /* masks of events */
 	u64 idle_events;      /* the hardware events that its plan has no counter for */
 	u64 throttling;	      /* the events whose THROTTLE record awaits its UNTHROTTLE */
-	struct tally *tally;
+
+	/* Arrays by event. They follow the counts, in the same block. */
+	u64 *idle;				/* ns live with no counter */
+	struct tally *tally;			/* if the set samples */
 	u64 (*by_core)[PERFCTR_MAX_CORE_TYPES]; /* a hybrid's: up to the last change of core type */
-	struct list_head in_set;		/* set.lock */
+
+	struct list_head in_set; /* set.lock */
 	struct rcu_head rcu;
 	struct pmu_context hw; /* last: the counts follow */
 };
@@ -78,7 +81,7 @@ struct shared_ops {
 	void (*sync)(struct local_cpu *cpu, struct unit *unit);
 
 	/* For a CPU's unit, in the hotplug thread of that CPU as it comes online. */
-	void (*cpu_online)(struct unit *unit);
+	void (*came_online)(struct unit *unit);
 };
 
 static inline void unit_mark_partial(struct unit *unit, u64 events)

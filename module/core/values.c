@@ -25,25 +25,3 @@ void unit_identify(struct unit *unit)
 	unit->tid = task_pid_nr_ns(unit->task, unit->set->pid_ns);
 	unit->row_id = unit->row_id ?: unit->tid;
 }
-
-void totals_add(const struct set *set, struct total *__restrict sum, const struct total *totals)
-{
-	unsigned int event;
-
-	for (event = 0; event < set->nr_events; event++) {
-		sum[event].count += totals[event].count;
-		sum[event].enabled += totals[event].enabled;
-		sum[event].running += totals[event].running;
-		sum[event].partial |= totals[event].partial;
-		sum[event].counted |= totals[event].counted;
-	}
-	for_each_bit(event, set->sampling) {
-		sum[event].samples += totals[event].samples;
-		sum[event].lost += totals[event].lost;
-		sum[event].throttled += totals[event].throttled;
-	}
-	for (event = 0; pmu_has_several_core_types() && event < set->nr_events; event++) {
-		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++)
-			sum[event].by_core[type] += totals[event].by_core[type];
-	}
-}

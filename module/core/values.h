@@ -14,13 +14,10 @@ static inline u64 unit_running(const struct unit *unit, unsigned int event, u64 
 	u64 without_counter = unit->live ? unit->idle_events : 0;
 
 	return unit_time(unit, without_counter & BIT_ULL(event) ? unit->since : now) -
-	       unit->tally[event].idle;
+	       unit->idle[event];
 }
 
 /* Fills in the ids from the unit's task. */
 void unit_identify(struct unit *unit);
-
-/* Adds each event's total to its sum. The fields that the set has no use for are left alone. */
-void totals_add(const struct set *set, struct total *__restrict sum, const struct total *totals);
 
 #endif

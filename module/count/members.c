@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/values.h"
 #include "count/members.h"
 #include "count/totals.h"
 #include "count/unit.h"
@@ -17,8 +16,7 @@ void members_add(struct set *set, struct unit *unit)
 static void retire_unit(struct set *set, struct unit *unit)
 {
 	lockdep_assert_held(&set->lock);
-	unit_get_totals(NULL, unit, set->retiring);
-	totals_add(set, set->exited, set->retiring);
+	unit_add_totals(unit, set->exited);
 	list_del(&unit->in_set);
 	set->nr_units--;
 	unit_free(unit);

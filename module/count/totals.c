@@ -4,42 +4,47 @@
 #include "count/totals.h"
 #include "count/unit.h"
 
-static noinline void get_times(const struct unit *unit, struct total *totals)
+static __always_inline void put_figure(u64 *to, u64 figure, bool adding)
 {
-	u64 now = unit->live ? unit_clock() : 0;
-	u64 enabled = unit_time(unit, now);
-	unsigned int event;
-
-	for (event = 0; event < unit->set->nr_events; event++) {
-		totals[event].enabled = enabled;
-		totals[event].running = enabled - unit->tally[event].idle;
-	}
-	for_each_bit(event, unit->live ? unit->idle_events : 0)
-		totals[event].running = unit_running(unit, event, now);
+	*to = (adding ? *to : 0) + figure;
 }
 
-static noinline void get_core_shares(const struct unit *unit, struct total *totals)
+static noinline void put_core_shares(const struct unit *unit, const u64 *values,
+				     struct total *totals, bool adding)
 {
 	for (unsigned int event = 0; event < unit->set->nr_events; event++) {
-		struct total *total = &totals[event];
-		u64 rest = total->count;
+		u64 *shares = totals[event].by_core, rest = values[event];
 
 		for (unsigned int type = 0; type < PERFCTR_MAX_CORE_TYPES; type++) {
-			total->by_core[type] = unit->by_core[event][type];
-			rest -= total->by_core[type];
+			put_figure(&shares[type], unit->by_core[event][type], adding);
+			rest -= unit->by_core[event][type];
 		}
-		total->by_core[unit->core_type] += rest;
+		shares[unit->core_type] += rest;
 	}
 }
 
-void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *totals)
+static __always_inline void put_times(const struct unit *unit, struct total *totals, bool adding)
+{
+	u64 now = unit->live ? unit_clock() : 0, enabled = unit_time(unit, now);
+	unsigned int event, nr = unit->set->nr_events;
+
+	for (event = 0; event < nr; event++) {
+		put_figure(&totals[event].enabled, enabled, adding);
+		put_figure(&totals[event].running, enabled - unit->idle[event], adding);
+	}
+	for_each_bit(event, unit->live ? unit->idle_events : 0)
+		totals[event].running -= now - unit->since;
+}
+
+static __always_inline void put_totals(struct local_cpu *cpu, struct unit *unit,
+				       struct total *totals, bool adding)
 {
 	u64 values[PERFCTR_MAX_EVENTS] __uninitialized;
 	const struct set *set = unit->set;
+	unsigned int event, nr = set->nr_events;
 	u64 counted, partial;
-	unsigned int event;
 
-	if (likely(unit_is_all_in_counters(unit))) {
+	if (likely(cpu && unit_is_all_in_counters(unit))) {
 		pmu_peek(cpu->pmu, &unit->hw, values);
 	} else {
 		unit_sync(cpu, unit);
@@ -47,18 +52,30 @@ void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *tot
 	}
 	counted = unit->counted | ~set->hardware;
 	partial = unit->partial;
-	for (event = 0; event < set->nr_events; event++, counted >>= 1, partial >>= 1) {
-		totals[event].count = values[event];
-		totals[event].counted = counted & 1;
-		totals[event].partial = partial & 1;
+	for (event = 0; event < nr; event++, counted >>= 1, partial >>= 1) {
+		put_figure(&totals[event].count, values[event], adding);
+		totals[event].counted = (adding ? totals[event].counted : 0) | (counted & 1);
+		totals[event].partial = (adding ? totals[event].partial : 0) | (partial & 1);
 	}
 	for_each_bit(event, set->sampling) {
-		totals[event].samples = READ_ONCE(unit->tally[event].samples);
-		totals[event].lost = READ_ONCE(unit->tally[event].lost);
-		totals[event].throttled = READ_ONCE(unit->tally[event].throttled);
+		const struct tally *tally = &unit->tally[event];
+
+		put_figure(&totals[event].samples, READ_ONCE(tally->samples), adding);
+		put_figure(&totals[event].lost, READ_ONCE(tally->lost), adding);
+		put_figure(&totals[event].throttled, READ_ONCE(tally->throttled), adding);
 	}
 	if (set->timed)
-		get_times(unit, totals);
+		put_times(unit, totals, adding);
 	if (pmu_has_several_core_types())
-		get_core_shares(unit, totals);
+		put_core_shares(unit, values, totals, adding);
+}
+
+void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *totals)
+{
+	put_totals(cpu, unit, totals, false);
+}
+
+void unit_add_totals(struct unit *unit, struct total *sums)
+{
+	put_totals(NULL, unit, sums, true);
 }

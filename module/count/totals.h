@@ -10,4 +10,7 @@
  */
 void unit_get_totals(struct local_cpu *cpu, struct unit *unit, struct total *totals);
 
+/* The same for a unit that has left its thread, but adds to what is there. */
+void unit_add_totals(struct unit *unit, struct total *sums);
+
 #endif

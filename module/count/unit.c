@@ -7,26 +7,33 @@
 #include "count/shortcuts.h"
 #include "count/unit.h"
 
-static size_t shares_size(const struct set *set)
+static size_t tallies_size(const struct set *set)
 {
-	return pmu_may_be_hybrid ? set->nr_events * sizeof(u64[PERFCTR_MAX_CORE_TYPES]) : 0;
+	return set->sampling ? set->nr_events * sizeof(struct tally) : 0;
+}
+
+/* Of the three arrays that follow a unit's counts. */
+static size_t arrays_size(const struct set *set)
+{
+	size_t shares = pmu_may_be_hybrid ? sizeof(u64[PERFCTR_MAX_CORE_TYPES]) : 0;
+
+	return set->nr_events * (sizeof(u64) + shares) + tallies_size(set);
 }
 
 struct unit *unit_alloc(struct set *set, gfp_t gfp)
 {
 	size_t counts = set->nr_events * sizeof(struct pmu_count);
-	size_t tallies = set->nr_events * sizeof(struct tally);
-	struct unit *unit;
+	struct unit *unit = kzalloc(sizeof(*unit) + counts + arrays_size(set), gfp | __GFP_ACCOUNT);
 
-	unit = kzalloc(sizeof(*unit) + counts + tallies + shares_size(set), gfp | __GFP_ACCOUNT);
 	if (!unit)
 		return NULL;
 	unit->set = set;
 	unit->cpu = -1;
 	unit->samples = set->sampling;
 	unit->timed = set->timed;
-	unit->tally = (void *)unit->hw.count + counts;
-	unit->by_core = (void *)unit->tally + tallies;
+	unit->idle = (void *)unit->hw.count + counts;
+	unit->tally = (void *)(unit->idle + set->nr_events);
+	unit->by_core = (void *)unit->tally + tallies_size(set);
 	unit->turn_end = TURN_NS;
 	return unit;
 }
@@ -126,15 +133,16 @@ void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
 	if (unlikely(!plan || plan != unit->hw.plan))
 		unit_take_plan(cpu, unit, plan);
 	unit->simple = unit->may_be_simple;
-	if (unlikely(pmu_may_restart(pc) | READ_ONCE(set->shares_counters)))
+	if (unlikely(pmu_may_restart(pc) || READ_ONCE(set->shares_counters)))
 		shortcuts_withdraw(unit);
 	if (set->has_software)
 		start_software(cpu, unit);
-	if (unit->timed)
+	if (unit->timed) {
 		unit->since = unit_clock();
+		if (unlikely(set->has_alarms))
+			alarm_arm_for(cpu, unit, ALARM_GAP_NS);
+	}
 	unit->live = true;
-	if (unlikely(set->has_alarms))
-		alarm_arm_for(cpu, unit, ALARM_GAP_NS);
 
 	/* Last, so that a kernel-mode count holds as little of this as can be. */
 	if (plan)
@@ -150,7 +158,7 @@ static void add_time(struct unit *unit, u64 elapsed)
 
 	unit->sums[SOURCE_CLOCK] += elapsed;
 	for_each_bit(event, unit->idle_events)
-		unit->tally[event].idle += elapsed;
+		unit->idle[event] += elapsed;
 }
 
 void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
@@ -208,8 +216,7 @@ static void zero_counts(struct unit *unit, void *unused)
 		count->raw = 0;
 		count->next = count->period;
 	}
-	memset(unit->tally, 0, set->nr_events * sizeof(*unit->tally));
-	memset(unit->by_core, 0, shares_size(set));
+	memset(unit->idle, 0, arrays_size(set));
 	memset(unit->sums, 0, sizeof(unit->sums));
 	unit->turn_end = TURN_NS;
 	unit->throttling = 0;

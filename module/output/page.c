@@ -7,15 +7,15 @@
 static __always_inline void show_counters(struct unit *unit, const struct plan *plan)
 {
 	const struct plan_counter *counter = plan->counter, *end = counter + plan->nr;
+	struct perfctr_state *state = unit->state;
 
 	unit->has_shown_counters = true;
 	do {
-		struct perfctr_state_counter *out = &unit->state->counter[counter->event];
+		unsigned long event = counter->event;
 		u32 index = counter->rdpmc;
 
-		WRITE_ONCE(out->base, READ_ONCE(unit->hw.count[counter->event].base));
-		WRITE_ONCE(out->index, index);
-		WRITE_ONCE(out->rdpmc, index);
+		state->counter[event] = (struct perfctr_state_counter){ unit->hw.count[event].base,
+									index, index };
 	} while (++counter != end);
 }
 
@@ -110,7 +110,9 @@ void page_write(struct local_cpu *cpu, struct unit *unit)
 	/* An NMI that reloads a counter meanwhile may have its new base overwritten by the old. */
 	do {
 		reloads = cpu ? pmu_reloads(cpu->pmu) : 0;
+		barrier();
 		finish_page(unit, fill_page(cpu, unit));
+		barrier();
 	} while (cpu && unlikely(reloads != pmu_reloads(cpu->pmu)));
 }
 

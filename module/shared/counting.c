@@ -136,7 +136,7 @@ static void end_stretches(struct unit *unit, bool goes_on)
 		if (end_stretch(unit, index, found[index], &here->reading[index]))
 			continue;
 		if (unit->timed)
-			unit->tally[index].idle += now - here->since;
+			unit->idle[index] += now - here->since;
 		if (!unit->set->multiplexed)
 			unit_mark_partial(unit, BIT_ULL(index));
 		if (goes_on)
@@ -159,5 +159,5 @@ const struct shared_ops shared_operations = {
 	.resume = shared_resume,
 	.halt = shared_halt,
 	.sync = shared_sync,
-	.cpu_online = shared_cpu_online,
+	.came_online = shared_cpu_online,
 };

@@ -44,7 +44,7 @@ static int cpu_came_online(unsigned int id)
 	pmu_cpu_online();
 	list_for_each_entry(unit, &this_local_cpu()->units, in_owner) {
 		if (unit->set->shared)
-			unit->set->shared->cpu_online(unit);
+			unit->set->shared->came_online(unit);
 	}
 	local_irq_disable();
 	this_local_cpu()->clock_scale = pmu_tick_scale();

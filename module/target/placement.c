@@ -118,7 +118,7 @@ static int plan_beside_others(struct attachment *at, struct placement *placement
 	int err;
 
 	placement->request.multiplex = false;
-	err = plan_again(placement);
+	err = pmu_plan(&placement->request, placement->room, at->refusal);
 	if (!lacks_counters(at->refusal))
 		return err;
 	/* In shared mode each event is a perf event, which needs a counter of its own. */

@@ -44,6 +44,19 @@ void nmi_unmask(void)
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
 }
 
+/* For a counter that takes no samples, and so may serve several sets. */
+static noinline void reload_counting(struct pmu_cpu *pc, unsigned int slot, s64 raw)
+{
+	const struct plan_counter *counter = pc->owner[slot].counter;
+	struct pmu_context *context = pc->owner[slot].context;
+	struct pmu_count *count = &context->count[counter->event];
+
+	reload_counter(pc, context, counter, count, count->base + raw);
+	sample_reloaded(context, counter->event);
+	if (context->shares)
+		sharing_rebase(pc, context, slot, raw - count->raw);
+}
+
 /* Takes the slot's sample and reloads its counter. Returns false if it hasn't overflowed. */
 static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, struct pt_regs *regs)
 {
@@ -64,11 +77,13 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
 		return false;
 
 	count = &context->count[counter->event];
-	if (count->next && count->base + raw >= count->next) {
+	if (unlikely(!count->next)) {
+		reload_counting(pc, slot, raw);
+		return true;
+	}
+	if (count->base + raw >= count->next) {
 		sample_interrupt(context, counter->event, count->base + raw, regs);
 		raw = pmu_read_counter(counter->rdpmc); /* a kernel-mode event has moved on */
-	} else if (unlikely(context->shares && !count->next)) {
-		sharing_rebase(pc, context, slot, raw + pmu.max_period);
 	}
 	reload_counter(pc, context, counter, count, count->base + raw);
 	sample_reloaded(context, counter->event);

@@ -33,15 +33,10 @@ static void global_claim(struct pmu_cpu *pc, struct claim_result *result)
 	claim_and_stop(pc, result, NULL);
 }
 
-static noinline void load_with_selects(struct pmu_cpu *pc, struct pmu_context *context)
-{
-	load_context(pc, context, true);
-}
-
-static void global_load(struct pmu_cpu *pc, struct pmu_context *context)
+static noinline void global_load(struct pmu_cpu *pc, struct pmu_context *context)
 {
 	if (!pmu_holds(pc, context))
-		load_with_selects(pc, context);
+		load_context(pc, context, true);
 }
 
 static void global_start(struct pmu_cpu *pc, struct pmu_context *context)
@@ -71,10 +66,9 @@ static void scrubbed_claim(struct pmu_cpu *pc, struct claim_result *result)
 
 static void scrubbed_load(struct pmu_cpu *pc, struct pmu_context *context)
 {
-	if (pmu_holds(pc, context))
-		return;
-	scrub_for_plan(pc, context->plan);
-	load_with_selects(pc, context);
+	if (!pmu_holds(pc, context))
+		scrub_for_plan(pc, context->plan);
+	global_load(pc, context);
 }
 
 const struct pmu_family scrubbed_family = {

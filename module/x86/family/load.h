@@ -58,21 +58,22 @@ static __always_inline void load_context(struct pmu_cpu *pc, struct pmu_context 
 {
 	const struct plan *plan = context->plan;
 	const struct plan_counter *counter = plan->counter, *end = counter + plan->nr;
+	u64 slots = plan->slots;
 	unsigned int reg;
 
 	lockdep_assert_irqs_disabled();
 	if (!context->tenant) {
-		pc->tenant_slots &= ~plan->slots;
+		pc->tenant_slots &= ~slots;
 	} else {
 		if (pc->tenant != context->tenant)
 			change_tenant(pc, context);
-		pc->tenant_slots |= plan->slots;
+		pc->tenant_slots |= slots;
 		context->generation = pc->generation;
 	}
 
-	pc->kernel_slots = (pc->kernel_slots & ~plan->slots) | plan->kernel_slots;
-	pc->excused &= ~plan->slots;
-	pc->loaded_slots |= plan->slots;
+	pc->kernel_slots = (pc->kernel_slots & ~slots) | plan->kernel_slots;
+	pc->excused &= ~slots;
+	pc->loaded_slots |= slots;
 
 	/* These are always written, since an SMT sibling may have changed them. */
 	for_each_bit(reg, plan->registers.extra_used)

@@ -5,6 +5,7 @@
  *
  * The threads have top priority, since an ordinary worker never gets past a SCHED_FIFO task.
  */
+#include <linux/percpu.h>
 #include <linux/smpboot.h>
 #include <linux/wait.h>
 
