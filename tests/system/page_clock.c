@@ -165,3 +165,17 @@ TEST_LOOP(a_thread_that_may_not_use_rdtsc_reads_its_clock_by_ioctl, "", 2)
 	need_clock_on_page();
 	run_in_child(forbid_rdtsc_and_start, (void *)lists[_i]);
 }
+
+static void start_and_forbid_rdtsc(void *list)
+{
+	struct perfctr *set = open_and_start(list);
+
+	forbid_rdtsc();
+	assert_reads_by_ioctl(set);
+}
+
+TEST_LOOP(a_thread_that_gives_up_rdtsc_while_it_counts_reads_its_clock_by_ioctl, "", 2)
+{
+	need_clock_on_page();
+	run_in_child(start_and_forbid_rdtsc, (void *)lists[_i]);
+}
