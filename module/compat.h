@@ -189,4 +189,10 @@ static inline struct perf_event_context *current_perf_context(void)
 #endif
 }
 
+#ifdef HAVE_INHERIT_THREAD
+#define perf_inherit_only_threads(attr) ((attr)->inherit_thread = true)
+#else
+#define perf_inherit_only_threads(attr) ((void)(attr))
+#endif
+
 #endif

@@ -88,6 +88,11 @@ EXISTS(current->__state);
 HAS_TYPE(current->perf_event_ctxp, struct perf_event_context *);
 #endif
 
+#ifdef TRY_INHERIT_THREAD
+#include <uapi/linux/perf_event.h>
+EXISTS((struct perf_event_attr){ .inherit_thread = true });
+#endif
+
 #ifdef TRY_LEAVE_MM_VOID
 HAS_TYPE(leave_mm, void(void));
 #endif

@@ -58,6 +58,8 @@ static __always_inline void units_hand_over(struct local_cpu *cpu, struct unit *
 	if (unlikely(pmu_needs_sync(pc)))
 		unit_sync(cpu, from);
 	to->simple = from->simple;
+	to->hw.shares =
+		false; /* if the set has just begun to share, `to` is about to be reloaded */
 	reloads = pmu_begin_handover(pc, &from->hw, &to->hw);
 	if (from->timed) {
 		to->since = unit_clock();

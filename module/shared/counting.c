@@ -62,7 +62,6 @@ static void begin_stretch(struct unit *unit, unsigned int index, struct perf_eve
 		return;
 	reading->offset = unit->hw.count[index].base - take_up_event(unit, index, event);
 	reading->gap = gap_of(event);
-	unit->counted |= BIT_ULL(index);
 	barrier(); /* with perf's NMI handler, which uses the offset if the id is the event's */
 	WRITE_ONCE(reading->id, event->id);
 }
@@ -79,8 +78,10 @@ static bool end_stretch(struct unit *unit, unsigned int index, struct perf_event
 	if (whole)
 		event->pmu->read(event);
 	whole = whole && gap_of(event) == reading->gap && !perf_event_is_throttled(event);
-	if (whole || !unit->set->multiplexed)
+	if (whole || !unit->set->multiplexed) {
 		unit->hw.count[index].base = reading->offset + local64_read(&event->count);
+		unit->counted |= BIT_ULL(index);
+	}
 	return whole;
 }
 

@@ -28,6 +28,8 @@ static void describe_event(struct shared_event *ours, const struct perfctr_event
 	attr->exclude_user = !(event->flags & PERFCTR_EVENT_USER);
 	attr->exclude_kernel = !(event->flags & PERFCTR_EVENT_KERNEL);
 	attr->inherit = set_inherits(set);
+	if (attr->inherit && !(set->flags & PERFCTR_SET_INHERIT_PROCESSES))
+		perf_inherit_only_threads(attr);
 	attr->sample_period = event->period;
 	attr->freq = !!(event->flags & PERFCTR_EVENT_FREQUENCY);
 

@@ -13,6 +13,16 @@ enum lease_policy lease_policy;
 static unsigned int nr_shared;
 static u64 perf_busy_until; /* in jiffies */
 
+/* An attempt that fails late has held the PMU for a while, as a lease does. */
+static bool try_lease(struct perfctr_refusal *refusal)
+{
+	if (pmu_lease_get(refusal))
+		return true;
+	if (refusal->reason != PERFCTR_PMU_BUSY)
+		watchdog_restore_soon();
+	return false;
+}
+
 static bool get_lease(struct perfctr_refusal *refusal)
 {
 	enum lease_policy policy = READ_ONCE(lease_policy);
@@ -22,13 +32,13 @@ static bool get_lease(struct perfctr_refusal *refusal)
 							  PERFCTR_MODE_TAKEN;
 		return false;
 	}
-	if (pmu_lease_get(refusal))
+	if (try_lease(refusal))
 		return true;
 	if (refusal->reason != PERFCTR_PMU_BUSY || policy != LEASE_PAUSE ||
 	    get_jiffies_64() < perf_busy_until)
 		return false;
 	if (watchdog_pause()) {
-		if (pmu_lease_get(refusal))
+		if (try_lease(refusal))
 			return true;
 		perf_busy_until = get_jiffies_64() + BUSY_MEMORY;
 	}

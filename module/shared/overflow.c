@@ -56,6 +56,9 @@ static void describe_precise(struct pmu_sample *sample, const struct shared_even
 	sample->exact_ip = sample->regs->flags & PERF_EFLAGS_EXACT;
 	sample->ip = sample->regs->ip;
 	sample->time = ktime_get_mono_fast_ns();
+
+	/* perf has put the record's ip beside the interrupt's stack, which can't be unwound. */
+	sample->regs = in_nmi() ? pmu_nmi_regs() : NULL;
 	if (!ours->has_memory_data)
 		return;
 	sample->address = data->addr;

@@ -12,6 +12,7 @@
 #include "x86/pmu.h"
 
 #define SETTING "sys/kernel/nmi_watchdog"
+#define MASTER_SWITCH "sys/kernel/watchdog"
 #define PAUSE_TIMEOUT HZ
 #define RESTORE_DELAY (3 * HZ)
 
@@ -19,12 +20,13 @@ static struct workqueue_struct *queue; /* ordered */
 static bool paused;		       /* the worker's: the setting is 0 because of us */
 static int had_lease;		       /* since the last restore */
 static bool pause_worked;
+static bool timed_out; /* sets_lock: the last wait for a pause did */
 static DECLARE_COMPLETION(pause_done);
 static unsigned long restore_at; /* written under sets_lock */
 
-static bool watchdog_is_on(void)
+static bool setting_is_on(const char *path)
 {
-	struct file *file = procfs_open(SETTING, O_RDONLY);
+	struct file *file = procfs_open(path, O_RDONLY);
 	char value = 0;
 
 	if (IS_ERR(file))
@@ -32,6 +34,12 @@ static bool watchdog_is_on(void)
 	kernel_read(file, &value, 1, &(loff_t){ 0 });
 	fput(file);
 	return value == '1';
+}
+
+/* A read stores what it shows, so while the master switch is off it would lose the setting. */
+static bool watchdog_is_on(void)
+{
+	return (paused || setting_is_on(MASTER_SWITCH)) && setting_is_on(SETTING);
 }
 
 static bool switch_watchdog(bool on)
@@ -85,10 +93,15 @@ static DECLARE_DELAYED_WORK(restoring, restore_if_due);
 bool watchdog_pause(void)
 {
 	assert_sets_locked();
+
+	/* Everyone waits for our lock, so a worker that is still stuck isn't waited for again. */
+	if (timed_out && !completion_done(&pause_done))
+		return false;
 	WRITE_ONCE(restore_at, jiffies + RESTORE_DELAY);
 	reinit_completion(&pause_done);
 	queue_work(queue, &pausing);
-	return wait_for_completion_timeout(&pause_done, PAUSE_TIMEOUT) && READ_ONCE(pause_worked);
+	timed_out = !wait_for_completion_timeout(&pause_done, PAUSE_TIMEOUT);
+	return !timed_out && READ_ONCE(pause_worked);
 }
 
 void watchdog_restore_soon(void)

@@ -202,6 +202,7 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	struct pmu_cpu *pc = this_cpu_ptr(&pmu_cpus);
 	int handled;
 
+	pc->nmi_regs = regs;
 	pc->in_handler = true;
 	handled = handle_overflows(pc, regs);
 	pc->in_handler = false;

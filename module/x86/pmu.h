@@ -169,6 +169,7 @@ struct pmu_cpu {
 	bool nmi_is_due;  /* the credit doesn't expire before nmi_wait has run */
 	u64 nmi_since;	  /* the TSC from which the credit expires */
 	struct irq_work nmi_wait;
+	struct pt_regs *nmi_regs;	    /* those that the last NMI interrupted */
 	struct pmu_context *sharers;	    /* the started contexts that share */
 	u64 fixed_ctrl, select[SLOT_FIXED]; /* what those registers hold */
 	struct pmu_slot owner[NR_SLOTS];
@@ -477,6 +478,12 @@ enum perfctr_reason pmu_test_perf(void);
 static inline unsigned int pmu_core_type_of(unsigned int cpu)
 {
 	return per_cpu(pmu_cpus, cpu).core_type;
+}
+
+/* In perf's NMI handler, which runs after ours: the registers as the NMI found them. */
+static inline struct pt_regs *pmu_nmi_regs(void)
+{
+	return this_cpu_read(pmu_cpus.nmi_regs);
 }
 
 /* For a sample that is written in perf's NMI handler. Returns what to restore afterwards. */
