@@ -58,7 +58,7 @@ static const char *plural(uint64_t count)
 static void explain_marks(const struct summary *summary)
 {
 	if (summary->missed_work)
-		warnx("some of the target's work was not sampled: it ran a set-user-ID or unreadable program, had more tasks than the module's max_tasks, or ran on a CPU that can't count an event");
+		warnx("some of the target's work was not sampled: it ran a set-user-ID or unreadable program, had more tasks than the module's max_tasks, ran on a CPU that can't count an event, or lost its counter to perf");
 	if (summary->left_running)
 		warnx("sampling ended with the command: to follow its children to their end, have it wait for them");
 	if (summary->lost_records)

@@ -64,7 +64,7 @@ bool explain_marks(const struct report *report, bool lacks_work)
 		fprintf(report->out, " partial: some work was missed, as %s.\n",
 			options->no_scale ?
 				"between an event's turns, which --no-scale doesn't make up for" :
-				"in a set-user-ID program, or on cores that lack the event");
+				"in a set-user-ID program, on cores that lack the event, or while perf had its counter");
 	if (turns)
 		fputs(" " TURNS_NOTE ".\n", report->out);
 	for (unsigned int i = 0; i < report->plan->nr_events; i++) {
