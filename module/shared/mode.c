@@ -35,7 +35,7 @@ static bool get_lease(struct perfctr_refusal *refusal)
 	if (try_lease(refusal))
 		return true;
 	if (refusal->reason != PERFCTR_PMU_BUSY || policy != LEASE_PAUSE ||
-	    get_jiffies_64() < perf_busy_until)
+	    time_before64(get_jiffies_64(), perf_busy_until))
 		return false;
 	if (watchdog_pause()) {
 		if (try_lease(refusal))
