@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "extra_events.h"
 #include "cores.h"
 #include "json_tree.h"
 #include "list.h"
@@ -184,6 +185,8 @@ static void add_entry(const struct list *list, const struct perfctr_entry *entry
 	add_text(event, "description", entry->description);
 	add_text(event, "source", entry->source);
 	add_flag(event, "supported", !entry->reason);
+	add_flag(event, "stat_only",
+		 entry->type == TYPE_OTHER_PMU || find_extra_event(entry->name));
 	encodings = add_array(event, "encodings");
 
 	for (unsigned int core = 0; core < PERFCTR_MAX_CORE_TYPES; core++) {

@@ -255,7 +255,8 @@ TEST(list_calls_supported_exactly_what_the_module_accepts, "cpu")
 	for (size_t i = 0; i < json_object_array_length(events); i++) {
 		struct json_object *event = json_object_array_get_idx(events, i);
 		bool is_memory = !strcmp(text_of(event, "kind"), "memory");
-		bool listed = !strcmp(text_of(event, "supported"), "true");
+		bool listed = !strcmp(text_of(event, "supported"), "true") &&
+			      !strcmp(text_of(event, "stat_only"), "false");
 		struct perfctr_error error = { .message = "it opens" };
 		struct perfctr *set = perfctr_open(text_of(event, "name"),
 						   is_memory ? &sampling : NULL, &error);
