@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "extra_events.h"
 #include "cores.h"
+#include "extra_events.h"
 #include "json_tree.h"
 #include "list.h"
 #include "metrics/listing.h"
