@@ -20,9 +20,11 @@ KERNEL_C_FILES = $(filter-out module/x86/events/%,$(filter module/% include/%,$(
 checkpatch = echo $(1) | xargs -r -n 8 -P $(shell nproc) $(CHECKPATCH) --no-tree --terse --no-summary \
 	--show-types --max-line-length=100 --ignore SPDX_LICENSE_TAG $(2) --file
 
-# sparse does not know gcc's x86 built-ins, and gcc's <cpuid.h> passes 0 for a pointer.
+# sparse does not know gcc's x86 built-ins or the array parameter in <regex.h>, and gcc's <cpuid.h>
+# passes 0 for a pointer.
 SPARSE_FLAGS := -Wsparse-error -Wno-non-pointer-null -D'__builtin_ia32_rdtsc()=0ULL' \
-	-D'__builtin_ia32_rdpmc(counter)=(0ULL + (counter))' -D'__builtin_ia32_lfence()='
+	-D'__builtin_ia32_rdpmc(counter)=(0ULL + (counter))' -D'__builtin_ia32_lfence()=' \
+	-D__STDC_NO_VLA__
 
 .PHONY: format lint lint-style lint-format lint-shell lint-checkpatch lint-user lint-module lint-layers
 format: ## reformat the C code
