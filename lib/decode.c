@@ -47,6 +47,23 @@ static void decode_values(struct cursor *cursor, struct decoded_sample *decoded)
 	sample->values = decoded->values;
 }
 
+static void decode_registers(struct cursor *cursor, struct perfctr_sample *sample)
+{
+	sample->regs_abi = take_field(cursor, PERFCTR_SAMPLE_REGS_USER);
+	sample->regs = sample->regs_abi ? take_words(cursor, PERFCTR_NR_USER_REGS) : NULL;
+}
+
+/* The field is its room, the bytes, and how many of them were copied. With no room it ends early. */
+static void decode_stack(struct cursor *cursor, struct perfctr_sample *sample)
+{
+	uint64_t room = take_field(cursor, PERFCTR_SAMPLE_STACK_USER);
+
+	sample->stack = room ? take_words(cursor, room / sizeof(uint64_t)) : NULL;
+	sample->stack_size = room ? take_field(cursor, PERFCTR_SAMPLE_STACK_USER) : 0;
+	if (room % sizeof(uint64_t) || sample->stack_size > room)
+		cursor->overrun = true;
+}
+
 bool pfc_decode_sample(const struct perf_event_header *record, uint64_t sample_type,
 		       struct decoded_sample *decoded)
 {
@@ -77,8 +94,11 @@ bool pfc_decode_sample(const struct perf_event_header *record, uint64_t sample_t
 	nr_frames = take_field(&cursor, PERFCTR_SAMPLE_CALLCHAIN);
 	sample->frames = take_words(&cursor, nr_frames);
 	sample->nr_frames = nr_frames;
+	decode_registers(&cursor, sample);
+	decode_stack(&cursor, sample);
 	sample->weight = take_field(&cursor, PERFCTR_SAMPLE_WEIGHT);
 	sample->data_src = take_field(&cursor, PERFCTR_SAMPLE_DATA_SRC);
+	sample->cgroup = take_field(&cursor, PERFCTR_SAMPLE_CGROUP);
 
 	return !cursor.overrun && cursor.next == cursor.end && id <= PERFCTR_MAX_EVENTS;
 }

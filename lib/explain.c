@@ -127,10 +127,10 @@ static const struct explanation {
 				    .cause = "this event can't tell user from kernel mode",
 				    .step = "leave out its :u or :k" },
 	[PERFCTR_NO_PEBS] = { EOPNOTSUPP, .cause = NEEDS_PEBS ", and this machine has none to use",
-			      .step = "sample an ordinary event without :p (on AMD, perf offers IBS)" },
+			      .step = "sample an ordinary event without :p" },
 	[PERFCTR_PEBS_FORMAT] = { EOPNOTSUPP, .find = explain_pebs_format,
 				  .step = "sample an ordinary event without :p, or upgrade perfctr" },
-	[PERFCTR_NOT_PRECISE] = { EOPNOTSUPP, .cause = "PEBS doesn't cover this event on this CPU",
+	[PERFCTR_NOT_PRECISE] = { EOPNOTSUPP, .cause = "this CPU can't sample this event precisely",
 				  .step = "leave out its :p" },
 	[PERFCTR_SET_IN_USE] = { EBUSY, .cause = "the set is started, or has rings",
 				 .step = "stop it first; once it has had a reader, open a new set instead" },
@@ -146,6 +146,10 @@ static const struct explanation {
 	[PERFCTR_MODE_TAKEN] = { EBUSY, .find = explain_mode_taken },
 	[PERFCTR_PERF_REFUSED] = { EOPNOTSUPP, .find = explain_perf_refused,
 				   .step = "choose another event, or count in direct mode once perf is idle" },
+	[PERFCTR_NO_IBS] = { EOPNOTSUPP,
+			     .cause =
+				     "on AMD, precise and memory samples need IBS, and this machine has none (most VMs hide it)",
+			     .step = "sample an ordinary event without :p" },
 };
 
 static const struct explanation *find_explanation(__u32 reason)

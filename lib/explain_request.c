@@ -17,13 +17,22 @@ void pfc_explain_bad_request(const struct refused *refused, struct words *words)
 {
 	const struct perfctr_config *config = refused->config;
 	bool self = config->target == PERFCTR_TARGET_SELF;
-	bool cpus = config->target == PERFCTR_TARGET_CPUS;
+	bool cpus = pfc_counts_cpus(config->target);
 
 	if (config->signal >= NSIG)
 		say(words, "there is no signal of that number", "choose one that 'kill -l' lists");
 	else if (config->signal && (!self || config->flags & PERFCTR_SET_INHERIT))
-		say(words, "an overflow signal needs a set that counts the calling thread alone",
+		say(words,
+		    "an overflow signal needs a set that counts one thread alone: the caller, or one that it traces",
 		    "leave out the signal, or open a set in each thread");
+	else if (config->stack_size % 8 || config->stack_size > PERFCTR_MAX_STACK_SIZE)
+		say(words, "a stack's size must be a multiple of 8, up to 65528",
+		    "choose another, or 0 for the default");
+	else if (config->max_frames > PERFCTR_MAX_STACK)
+		say(words, "a call chain has at most 127 frames", "ask for fewer, or 0 for all");
+	else if (config->clock)
+		say(words, "this kernel can't give samples that clock",
+		    "choose another of enum perfctr_clock");
 	else if (config->flags & PERFCTR_SET_DIRECT && config->flags & PERFCTR_SET_SHARED)
 		say(words, "a set counts in one mode",
 		    "leave out PERFCTR_SET_DIRECT or PERFCTR_SET_SHARED");

@@ -25,6 +25,11 @@ static inline uint64_t pfc_subtract_or_zero(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
+static inline bool pfc_counts_cpus(enum perfctr_target target)
+{
+	return target == PERFCTR_TARGET_CPUS || target == PERFCTR_TARGET_CGROUPS;
+}
+
 /* owner.c */
 
 /* Returns a zeroed set with no owner, or NULL with errno set. */

@@ -43,6 +43,9 @@ struct perfctr_options {
 	uint64_t frequency;   /* instead of period */
 	uint32_t watermark;
 	int signal; /* sent when any sampling event overflows */
+	uint32_t stack_size;
+	uint16_t max_frames;
+	uint16_t clock; /* enum perfctr_clock */
 };
 
 /* The size of the options in the first release. Any size from this one up is accepted. */
@@ -98,6 +101,13 @@ void perfctr_table_free(struct perfctr_table *table);
  * counters to itself or needs none. PERFCTR_SET_DIRECT or PERFCTR_SET_SHARED demands a mode.
  */
 int perfctr_is_shared(const struct perfctr *set);
+
+/*
+ * Has a set of PERFCTR_TARGET_CGROUPS count the cgroup v2 folder at `path`, and those below it.
+ * Returns the id of its row in a table that is split by targets.
+ */
+int perfctr_add_cgroup(struct perfctr *set, const char *path, struct perfctr_error *error);
+int perfctr_remove_cgroup(struct perfctr *set, int id);
 
 /* The descriptor, for poll and the ioctls. It belongs to the set. */
 int perfctr_fd(const struct perfctr *set);
@@ -278,6 +288,11 @@ struct perfctr_sample {
 	unsigned int nr_values, nr_frames;
 	const uint64_t *values; /* one for each event */
 	const uint64_t *frames; /* innermost first; each mode starts with a PERF_CONTEXT_* mark */
+	uint64_t regs_abi;	/* enum perf_sample_regs_abi */
+	const uint64_t *regs;	/* those of PERFCTR_USER_REGS from the lowest bit up, or NULL */
+	const void *stack;	/* what the user stack held, from its pointer up */
+	uint64_t stack_size;	/* the bytes of it that could be copied */
+	uint64_t cgroup;
 };
 
 /* NULL unless the record is a whole sample. Valid as long as the record, or until the next call. */

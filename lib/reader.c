@@ -16,6 +16,7 @@
 
 #define RING_PAGE 4096UL
 #define DEFAULT_PAGES 128
+#define DEFAULT_PAGES_WITH_STACKS 1024 /* an eighth of a second of default stacks at 4,000 Hz */
 
 struct perfctr_reader {
 	int fd;
@@ -40,8 +41,7 @@ static bool ring_is_used(const struct perfctr *set, unsigned int n)
 {
 	if (set->nr_rings == 1)
 		return true;
-	if (set->options.target == PERFCTR_TARGET_CPUS && set->cpus &&
-	    !CPU_ISSET_S(n, set->cpus_size, set->cpus))
+	if (set->cpus && !CPU_ISSET_S(n, set->cpus_size, set->cpus))
 		return false;
 	return !cpu_is_absent(n);
 }
@@ -60,10 +60,11 @@ static uint64_t lockable_pages(void)
 }
 
 /* Takes at most half of the limit, so that the user's next set finds room as well. */
-static unsigned int default_pages(unsigned int nr_rings)
+static unsigned int default_pages(uint64_t sample_type, unsigned int nr_rings)
 {
 	uint64_t room = lockable_pages() / 2;
-	unsigned int pages = DEFAULT_PAGES;
+	unsigned int pages = sample_type & PERFCTR_SAMPLE_STACK_USER ? DEFAULT_PAGES_WITH_STACKS :
+								       DEFAULT_PAGES;
 
 	while (pages > 1 && (pages + 1ULL) * nr_rings > room)
 		pages /= 2;
@@ -94,6 +95,11 @@ static int explain_rings(struct perfctr_error *error, int code, unsigned int pag
 	if (code == ENOTTY)
 		return pfc_fail(error, code,
 				"the loaded module is older than the library: " RELOAD_MODULE);
+	if (code == EMSGSIZE)
+		return pfc_fail(
+			error, code,
+			"a ring of %u pages can't hold one sample with its stack: ask for more pages, or a smaller stack",
+			pages);
 	if (code == EINVAL)
 		return pfc_fail(
 			error, code,
@@ -119,6 +125,10 @@ static int make_rings_that_fit(int fd, unsigned int *pages)
 	while ((ret = make_rings(fd, *pages)) == -EPERM && *pages > 1)
 		*pages /= 2;
 
+	/* Rings that small can't hold a sample. If larger ones don't fit, that is the error. */
+	while (ret == -EMSGSIZE)
+		ret = make_rings(fd, *pages *= 2);
+
 	/* An earlier reader has made the rings in another size: find it. */
 	for (unsigned int size = 1; ret == -EINVAL && size <= PERFCTR_MAX_RING_PAGES; size *= 2) {
 		*pages = size;
@@ -135,7 +145,7 @@ static int map_rings(struct perfctr_reader *reader, const struct perfctr *set, u
 
 	for (unsigned int n = 0; n < set->nr_rings; n++)
 		nr_used += ring_is_used(set, n);
-	pages = asked ?: default_pages(nr_used);
+	pages = asked ?: default_pages(reader->sample_type, nr_used);
 
 	ret = asked ? make_rings(set->fd, pages) : make_rings_that_fit(set->fd, &pages);
 	for (unsigned int n = 0; n < set->nr_rings && !ret; n++)

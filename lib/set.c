@@ -39,9 +39,10 @@ static int copy_options(struct perfctr *next, const struct perfctr_options *opti
 	next->options.cpus = NULL;
 	if (!options->cpus)
 		return 0;
-	if (options->target != PERFCTR_TARGET_CPUS)
-		return pfc_fail(error, EINVAL,
-				"a list of CPUs needs the target PERFCTR_TARGET_CPUS");
+	if (!pfc_counts_cpus(options->target))
+		return pfc_fail(
+			error, EINVAL,
+			"a list of CPUs needs the target PERFCTR_TARGET_CPUS or PERFCTR_TARGET_CGROUPS");
 	return pfc_parse_cpus(options->cpus, &next->cpus, &next->cpus_size, error);
 }
 
@@ -85,6 +86,9 @@ static struct perfctr_config make_config(const struct perfctr *next)
 		.sample_type = next->options.sample_type,
 		.watermark = next->options.watermark,
 		.signal = next->options.signal,
+		.stack_size = next->options.stack_size,
+		.max_frames = next->options.max_frames,
+		.clock = next->options.clock,
 	};
 }
 

@@ -33,6 +33,7 @@ endif
 JSON_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags json-c))
 JSON_LIBS = $(shell $(PKG_CONFIG) --libs json-c)
 ELF_LIBS = $(shell $(PKG_CONFIG) --libs libelf)
+ZSTD_LIBS = $(shell $(PKG_CONFIG) --libs libzstd)
 CHECK_LIBS = $(shell $(PKG_CONFIG) --libs check)
 
 # $(call say,VERB) starts a recipe line: it prints one short line, or with V=1 the command itself.

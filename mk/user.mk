@@ -13,10 +13,10 @@ LIB_SRCS += $(patsubst %,lib/names/%.c,span nearest cpu_type symbols topdown par
 	vendor_name data_folder table_text table_file imported \
 	libpfm corrections vendor resolve terms event_list listing)
 LIB_SRCS += $(patsubst %,lib/%.c,cpus explain_request explain_rights explain_counters explain \
-	owner set read meter decode ring reader)
+	owner set cgroups read meter decode ring reader)
 LIB_OBJECTS := $(call objects,$(LIB_SRCS))
 
-UNLISTED_SRCS := $(filter-out $(LIB_SRCS),$(wildcard lib/*.c lib/*/*.c module/x86/events/*.c))
+UNLISTED_SRCS := $(filter-out $(LIB_SRCS),$(wildcard lib/*.c lib/names/*.c module/x86/events/*.c))
 $(if $(UNLISTED_SRCS),$(error add $(UNLISTED_SRCS) to LIB_SRCS in mk/user.mk))
 
 TOOL_SRCS := $(wildcard tools/*.c tools/*/*.c)
@@ -62,7 +62,7 @@ $(INTERNAL_LIB): $(LIB_OBJECTS)
 	$(call say,AR) $(RM) $@; $(AR) qcs $@ $^
 
 $(BUILD)/bin/perfctr: $(call objects,$(TOOL_SRCS)) $(SHARED_LIB)
-	$(call say,LD) $(LINK) $(RPATH) $^ $(JSON_LIBS) $(ELF_LIBS) -lm
+	$(call say,LD) $(LINK) $(RPATH) $^ $(JSON_LIBS) $(ELF_LIBS) $(ZSTD_LIBS) -lm
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/%.o $(SHARED_LIB)
 	$(call say,LD) $(LINK) $(RPATH) $^ -lm

@@ -25,6 +25,8 @@
 #define PERFCTR_MAX_SETS 16	       /* on one thread, and on one CPU */
 #define PERFCTR_MAX_RING_PAGES 65536   /* data pages in one ring */
 #define PERFCTR_MAX_STACK 127	       /* addresses in one call chain */
+#define PERFCTR_MAX_STACK_SIZE 65528   /* bytes of the user stack that a sample may ask for */
+#define PERFCTR_MAX_CGROUPS 4096       /* in one set */
 #define PERFCTR_MIN_PERIOD 32	       /* hardware events; a few models ask for more */
 #define PERFCTR_MIN_CLOCK_PERIOD 20000 /* cpu-clock and task-clock, in ns */
 #define PERFCTR_MAX_PERIOD (1ULL << 62)
@@ -76,7 +78,7 @@ enum perfctr_generic {
 /*
  * These need no PMU and no lease. The clocks count nanoseconds on a CPU whatever the mode, and
  * their mode flags choose which ticks are sampled. Switches and migrations ignore the mode flags.
- * The TSC must have both. The clocks and PERFCTR_PAGE_FAULTS can sample.
+ * The TSC must have both. The clocks, PERFCTR_PAGE_FAULTS and, from ABI 2, the switches can sample.
  */
 enum perfctr_software {
 	PERFCTR_CPU_CLOCK = 0,
@@ -131,7 +133,7 @@ enum perfctr_topdown {
 #define PERFCTR_EVENT_KERNEL (1U << 1)	  /* count in kernel mode */
 #define PERFCTR_EVENT_GROUPED (1U << 2)	  /* when multiplexed, run with the event before it */
 #define PERFCTR_EVENT_FREQUENCY (1U << 3) /* period is in samples per second on a CPU */
-#define PERFCTR_EVENT_PRECISE (1U << 4)	  /* sample the exact IP, with PEBS */
+#define PERFCTR_EVENT_PRECISE (1U << 4)	  /* sample the exact IP, with PEBS or IBS */
 #define PERFCTR_EVENT_SIGNAL (1U << 5)	  /* overflow sends the set's signal: see PERFCTR_REARM */
 
 struct perfctr_code {
@@ -171,6 +173,7 @@ enum perfctr_target {
 	PERFCTR_TARGET_THREAD = 1,  /* the thread whose id is pid */
 	PERFCTR_TARGET_PROCESS = 2, /* every present and future thread of process pid */
 	PERFCTR_TARGET_CPUS = 3,    /* whatever runs on the CPUs in the mask */
+	PERFCTR_TARGET_CGROUPS = 4, /* of that, what runs in some cgroups: PERFCTR_ADD_CGROUP */
 };
 
 #define PERFCTR_SET_INHERIT_THREADS (1U << 0)	/* also count the threads that a target creates */
@@ -194,10 +197,14 @@ enum perfctr_target {
 #define PERFCTR_SET_DIRECT (1U << 6)
 #define PERFCTR_SET_SHARED (1U << 7)
 
+/* These leave one mode's part out of call chains. From ABI 2. */
+#define PERFCTR_SET_NO_USER_FRAMES (1U << 8)
+#define PERFCTR_SET_NO_KERNEL_FRAMES (1U << 9)
+
 /* What a sample holds. The bits and the layouts are those of PERF_SAMPLE_* in perf_event.h. */
 #define PERFCTR_SAMPLE_IP (1ULL << 0)
 #define PERFCTR_SAMPLE_TID (1ULL << 1)	     /* in the configuring task's pid namespace */
-#define PERFCTR_SAMPLE_TIME (1ULL << 2)	     /* CLOCK_MONOTONIC, in ns */
+#define PERFCTR_SAMPLE_TIME (1ULL << 2)	     /* of the set's clock, in ns */
 #define PERFCTR_SAMPLE_ADDR (1ULL << 3)	     /* of a page fault or a memory event, else 0 */
 #define PERFCTR_SAMPLE_READ (1ULL << 4)	     /* the thread's or CPU's values: PERFCTR_READ_FORMAT */
 #define PERFCTR_SAMPLE_CALLCHAIN (1ULL << 5) /* user frames by frame pointer */
@@ -207,6 +214,25 @@ enum perfctr_target {
 #define PERFCTR_SAMPLE_WEIGHT (1ULL << 14)     /* a load's latency in cycles, else 0 */
 #define PERFCTR_SAMPLE_DATA_SRC (1ULL << 15)   /* union perf_mem_data_src */
 #define PERFCTR_SAMPLE_IDENTIFIER (1ULL << 16) /* as ID, at a fixed place */
+
+/* From ABI 2. A task with no user mode, such as a kernel thread, has neither registers nor stack. */
+#define PERFCTR_SAMPLE_REGS_USER (1ULL << 12)  /* those of PERFCTR_USER_REGS */
+#define PERFCTR_SAMPLE_STACK_USER (1ULL << 13) /* up to stack_size bytes from the stack pointer */
+#define PERFCTR_SAMPLE_CGROUP (1ULL << 21)     /* the id of the task's cgroup, its folder's inode */
+
+/* A mask of enum perf_event_x86_regs: all but DS, ES, FS and GS. On i386, R8 to R15 are 0. */
+#define PERFCTR_USER_REGS 0xff0fffULL
+#define PERFCTR_NR_USER_REGS 20
+#define PERFCTR_DEFAULT_STACK_SIZE 8192
+
+/* The clock of samples and records. From ABI 2. */
+enum perfctr_clock {
+	PERFCTR_CLOCK_MONOTONIC = 0,
+	PERFCTR_CLOCK_MONOTONIC_RAW = 1,
+	PERFCTR_CLOCK_REALTIME = 2,
+	PERFCTR_CLOCK_BOOTTIME = 3,
+	PERFCTR_CLOCK_TAI = 4,
+};
 
 /* PERF_FORMAT_TOTAL_TIME_ENABLED | TOTAL_TIME_RUNNING | ID | GROUP; the counts are unscaled. */
 #define PERFCTR_READ_FORMAT 0xfULL
@@ -223,6 +249,9 @@ enum perfctr_target {
 
 /* With CODE_MAPS, poll wakes for each such record, so that the file can be opened in time. ABI 2. */
 #define PERFCTR_RECORD_WAKE_AT_CODE (1U << 4)
+
+/* SWITCH for tasks, or SWITCH_CPU_WIDE for CPUs, but only while the set is started. ABI 2. */
+#define PERFCTR_RECORD_SWITCHES (1U << 5)
 
 /* Why a request failed; the errno is given beside each. More may be added. */
 enum perfctr_reason {
@@ -260,6 +289,7 @@ enum perfctr_reason {
 	PERFCTR_LEASE_FORBIDDEN = 31, /* EBUSY: direct mode, but the module has lease=never */
 	PERFCTR_MODE_TAKEN = 32,      /* EBUSY: the sets that are open have the other mode */
 	PERFCTR_PERF_REFUSED = 33,    /* EOPNOTSUPP: in shared mode; detail: perf's errno */
+	PERFCTR_NO_IBS = 34, /* EOPNOTSUPP: AMD's precise samples need IBS, and there is none */
 };
 
 struct perfctr_refusal {
@@ -290,12 +320,17 @@ struct perfctr_config {
 	__u32 records;		   /* PERFCTR_RECORD_* */
 	__aligned_u64 sample_type; /* PERFCTR_SAMPLE_*; with 0, overflows write no sample */
 	__u32 watermark; /* poll wakes when a ring holds this many bytes; 0 is half of it */
-	__u32 signal;	 /* for PERFCTR_EVENT_SIGNAL; the target must be SELF, not inherited */
+	__u32 signal;	 /* for PERFCTR_EVENT_SIGNAL: see PERFCTR_REARM */
 
 	/* Output, written on failure too. */
 	struct perfctr_refusal refusal;
 	__u32 nr_rings; /* 0 with no samples or records; 1 for a lone thread; else one per CPU */
 	__u32 reserved;
+
+	/* Input, from ABI 2. */
+	__u32 stack_size; /* a multiple of 8, or 0 for the default; cut to fit a record */
+	__u16 max_frames; /* in a call chain; 0 is PERFCTR_MAX_STACK */
+	__u16 clock;	  /* enum perfctr_clock */
 };
 
 /* PERFCTR_READ */
@@ -321,11 +356,12 @@ struct perfctr_snapshot {
 
 enum perfctr_split {
 	PERFCTR_SPLIT_NONE = 0,	      /* one row */
-	PERFCTR_SPLIT_TARGETS = 1,    /* a row per CPU or per thread */
+	PERFCTR_SPLIT_TARGETS = 1,    /* a row per CPU, thread or cgroup */
 	PERFCTR_SPLIT_CORE_TYPES = 2, /* a row per core type, with value, count and marks alone */
 };
 
-#define PERFCTR_ROW_GONE (1U << 0) /* the CPU is offline, or every task in the row has exited */
+#define PERFCTR_ROW_GONE \
+	(1U << 0) /* the CPU is offline, the cgroup removed, or every task exited */
 
 /*
  * Split by targets, threads that were named or found at CONFIGURE keep their rows after they
@@ -333,7 +369,7 @@ enum perfctr_split {
  * when its thread calls exec and takes over the id of the process.
  */
 struct perfctr_row {
-	__s32 id;  /* the CPU, thread id or core type; -1 for a sum */
+	__s32 id;  /* the CPU, thread id, cgroup's row id or core type; -1 for a sum */
 	__s32 pid; /* the thread's process, or -1 */
 	__u32 flags;
 	__u32 reserved;
@@ -400,6 +436,7 @@ struct perfctr_rings {
 
 /* A set would get shared mode now. lease.detail is then the reason that direct mode would meet. */
 #define PERFCTR_HAS_SHARED (1U << 6)
+#define PERFCTR_HAS_IBS (1U << 7) /* AMD's precise and memory samples work. From ABI 2 */
 
 struct perfctr_core_info {
 	char table[32]; /* the name of its event set */
@@ -541,6 +578,9 @@ struct perfctr_ring_control {
  * SI_QUEUE and the event's index in si_int. The set counts and samples on, but sends no other
  * until this call. If other events have overflowed meanwhile, this call sends the signal of the
  * next one. An exec ends the signals.
+ *
+ * The set must count one thread and not be inherited. That thread is the caller or, from ABI 2, one
+ * that the caller traces with ptrace; the signals then end when the tracing does.
  */
 #define PERFCTR_REARM _IO(PERFCTR_IOCTL_MAGIC, 0x48)
 
@@ -562,12 +602,24 @@ struct perfctr_ring_control {
 /* Returns 1 if the set counts its hardware events in shared mode, else 0. */
 #define PERFCTR_IS_SHARED _IO(PERFCTR_IOCTL_MAGIC, 0x4c)
 
+/*
+ * A set of PERFCTR_TARGET_CGROUPS starts with no cgroup, and takes them started or stopped. The
+ * argument is a descriptor of a cgroup v2 folder, which may be closed afterwards. Returns the id of a
+ * new row, which counts from now on what runs in that cgroup and below it. Rows may nest; the set's
+ * total counts their work once. Fails with EBADF for any other file, EEXIST if the set has the
+ * cgroup, and E2BIG beyond PERFCTR_MAX_CGROUPS.
+ */
+#define PERFCTR_ADD_CGROUP _IO(PERFCTR_IOCTL_MAGIC, 0x4d)
+
+/* Drops the row whose id is the argument, or fails with ENOENT. The total keeps its counts. */
+#define PERFCTR_REMOVE_CGROUP _IO(PERFCTR_IOCTL_MAGIC, 0x4e)
+
 /* A negative array size stops the build of any C or C++ caller whose layout differs. */
 #define PERFCTR_CHECK_SIZE(name, bytes) \
 	extern char perfctr_size_of_##name[sizeof(struct perfctr_##name) == (bytes) ? 1 : -1]
 
 PERFCTR_CHECK_SIZE(event, 88);
-PERFCTR_CHECK_SIZE(config, 88);
+PERFCTR_CHECK_SIZE(config, 96);
 PERFCTR_CHECK_SIZE(snapshot, 520);
 PERFCTR_CHECK_SIZE(row, 24);
 PERFCTR_CHECK_SIZE(value, 64);

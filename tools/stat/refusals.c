@@ -213,6 +213,7 @@ bool adapt_to_refusal(struct plan *plan, int index, const struct stat_options *o
 	case PERFCTR_CANNOT_FILTER:
 	case PERFCTR_BAD_PERIOD:
 	case PERFCTR_NO_PEBS:
+	case PERFCTR_NO_IBS:
 	case PERFCTR_PEBS_FORMAT:
 	case PERFCTR_NOT_PRECISE:
 		return leave_out_unsupported(plan, index, options, error);
