@@ -105,13 +105,15 @@ debian_mirror()
 }
 
 # suite_apt SUITE PROGRAM ARG... runs apt-get or apt-cache on private lists of SUITE, in which
-# nothing is installed. It needs no privilege and leaves the machine's own apt alone.
+# nothing is installed. It needs no privilege and leaves the machine's own apt alone. A suite
+# written as NAME:ARCHITECTURE has the packages of that architecture.
 suite_apt()
 {
-	local state=$cache/apt/$1 program=$2
-	shift 2
+	local state=$cache/apt/$1 program=("$2")
 
-	"$program" -q -o Dir::Etc::SourceList="$state/sources.list" -o Dir::State="$state" \
+	[[ $1 != *:* ]] || program+=(-o APT::Architecture="${1#*:}" -o APT::Architectures="${1#*:}")
+	shift 2
+	"${program[@]}" -q -o Dir::Etc::SourceList="$state/sources.list" -o Dir::State="$state" \
 		-o Dir::Etc::SourceParts="$state/none" -o Dir::Etc::PreferencesParts="$state/none" \
 		-o Dir::State::status=/dev/null -o Dir::Cache="$state" -o Acquire::Languages=none \
 		-o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=3 "$@"
@@ -124,7 +126,7 @@ suite_update()
 	mkdir -p "$state/lists/partial" "$state/archives/partial" "$state/none"
 	(
 		flock 9
-		suite_sources "$1" >"$state/sources.list"
+		suite_sources "${1%:*}" >"$state/sources.list"
 		suite_apt "$1" apt-get -q update >&2
 	) 9>"$state.lock"
 }
