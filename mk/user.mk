@@ -5,13 +5,12 @@
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # The library from the ground up: a file may use only what the files before it define.
-LIB_SRCS := $(patsubst %,module/x86/events/%.c,catalog resolve assign data_source intel \
-	intel_nehalem intel_sandybridge intel_skylake intel_goldencove intel_atom intel_tremont \
-	amd amd_zen cpu_types)
+LIB_SRCS := $(patsubst %.o,module/%.c,$(filter x86/events/%.o,$(file <module/Kbuild)))
 LIB_SRCS += $(patsubst %,lib/%.c,error device)
 LIB_SRCS += $(patsubst %,lib/names/%.c,span nearest cpu_type symbols topdown parser modifiers \
-	vendor_name data_folder table_text table_file imported \
-	libpfm corrections vendor resolve terms event_list listing)
+	vendor_name data_folder table_text table_file imported libpfm corrections)
+LIB_SRCS += $(sort $(wildcard lib/names/builtin/*.c))
+LIB_SRCS += $(patsubst %,lib/names/%.c,vendor resolve terms event_list listing)
 LIB_SRCS += $(patsubst %,lib/%.c,cpus explain_request explain_rights explain_counters explain \
 	owner set cgroups read meter decode ring reader)
 LIB_OBJECTS := $(call objects,$(LIB_SRCS))
