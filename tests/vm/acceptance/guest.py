@@ -6,6 +6,7 @@ import ctypes
 import errno
 import mmap
 import os
+import re
 import struct
 import subprocess
 import time
@@ -153,3 +154,15 @@ def perf_script(fields: str, *options: str) -> list[list[str]]:
 def symbols(workload: str) -> dict[str, int]:
     rows = (line.split() for line in run("nm", WORKLOADS / workload).splitlines())
     return {name: int(address, 16) for address, _, name in rows}
+
+
+def sources_by_array(at: dict[str, int]) -> dict[str, dict[str, set[str]]]:
+    """For each array of rig_walk, the levels that served its loads, and how the TLB did there."""
+    sources: dict[str, dict[str, set[str]]] = {"small": {}, "large": {}}
+    for address, *words in perf_script("addr,data_src"):
+        load = re.search(r"OP LOAD\|LVL [^|]*?(L\d|RAM).*\|TLB [^|]*?(hit|miss|N/A)",
+                         " ".join(words))
+        if load and at["small"] <= int(address, 16) < at["large_end"]:
+            array = "small" if int(address, 16) < at["large"] else "large"
+            sources[array].setdefault(load[1], set()).add(load[2])
+    return sources

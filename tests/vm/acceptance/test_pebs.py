@@ -14,6 +14,7 @@ LINE, SMALL_LINES = 64, 64  # each step moves on by a cache line
 PERIOD, EVENTS_PER_RECORD = 1008, 1009
 L1_LATENCY, RAM_LATENCY = 5, 200
 AUXILIARY_EVENT = 0x8203
+INSTRUCTIONS_EVENT = {1: 0x00C0, 4: 0x0100, 5: 0x00C0}.get(cpu.pebs, 0x01C0)
 # Format 1 holds only the next instruction's address.
 PRECISE = "up" if cpu.pebs == 1 else "upp"
 
@@ -40,13 +41,18 @@ def record(events):
 
 @unittest.skipUnless(cpu.pebs, "this CPU has no PEBS")
 class Pebs(unittest.TestCase):
+    core_type = 0
+
     @classmethod
     def setUpClass(cls):
         cls.at = guest.symbols("rig_walk")
+        cls.load_event, cls.store_event = cpu.latency_events[cls.core_type]
+        guest.pin(cls.core_type)
+        cls.addClassCleanup(guest.pin, 0)
 
     def record_loads(self, threshold):
-        loads = event(0x100B if cpu.pebs == 1 else 0x01CD, f",ldlat={threshold}", PRECISE)
-        return record(f"{{{event(AUXILIARY_EVENT)},{loads}}}" if cpu.pebs >= 4 else loads)
+        loads = event(self.load_event, f",ldlat={threshold}", PRECISE)
+        return record(f"{{{event(AUXILIARY_EVENT)},{loads}}}" if cpu.pebs == 4 else loads)
 
     def assert_a_record_each_period(self, recording, events, cycle, number_of):
         """number_of(sample) tells which of the workload's events it is, modulo the cycle.
@@ -88,14 +94,14 @@ class Pebs(unittest.TestCase):
 
     @unittest.skipIf(cpu.pebs == 1, "format 1 has no store addresses")
     def test_stores_carry_their_address_and_instruction(self):
-        recording = record(event(0x02CD if cpu.pebs >= 4 else cpu.stores, modifiers=PRECISE))
+        recording = record(event(self.store_event, modifiers=PRECISE))
         self.assert_a_record_each_period(recording, STEPS, SMALL_LINES, self.step_of)
         for store in recording[0]:
             self.assertIn(store.address, range(self.at["small"], self.at["large"]))
             self.assertEqual(store.ip, self.at["store_small"])
 
     def test_precise_instructions_fall_evenly_on_the_loop(self):
-        recording = record(event({1: 0x00C0, 4: 0x0100}.get(cpu.pebs, 0x01C0), modifiers=PRECISE))
+        recording = record(event(INSTRUCTIONS_EVENT, modifiers=PRECISE))
         loop = sorted({sample.ip for sample in recording[0]})
         self.assertEqual(len(loop), 10)
         # One instruction comes before the loop, and format 1 gives the next instruction.
@@ -103,9 +109,23 @@ class Pebs(unittest.TestCase):
         self.assert_a_record_each_period(recording, 10 * STEPS, 10,
                                          lambda sample: first + loop.index(sample.ip))
 
+    def test_loads_name_the_level_that_served_them(self):
+        self.record_loads(3)
+        sources = guest.sources_by_array(self.at)
+        self.assertEqual((sources["small"].keys(), sources["large"].keys()), ({"L1"}, {"RAM"}))
+        if cpu.pebs > 1:
+            # The large array has 64 lines in a page.
+            self.assertEqual(sources["small"]["L1"], {"hit"})
+            self.assertEqual(sources["large"]["RAM"], {"hit", "miss"})
+
     def test_perf_mem_reports_hits_and_misses(self):
         guest.perf_record("rig_walk", "-c", str(PERIOD),
                           command=("mem", "-t", "load", "record", "--ldlat", "3", "--all-user"))
         report = run("perf", "mem", "-i", "perf.data", "report", "--stdio", "--sort", "mem")
         self.assertRegex(report, r"L1.* hit")
         self.assertRegex(report, r"RAM.* hit")
+
+
+@unittest.skipUnless(len(cpu.latency_events) > 1, "this CPU has PEBS on one core type at most")
+class PebsOnEfficientCores(Pebs):
+    core_type = 1

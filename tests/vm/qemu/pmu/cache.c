@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Three caches and a TLB per CPU, which give PEBS records a latency and a source. They go by
- * virtual address, do not prefetch, and see accesses only while PEBS is on.
+ * Three caches and a TLB per CPU, which give precise samples a latency and a source. They go by
+ * virtual address, do not prefetch, and see accesses only while PEBS or IBS is on.
  */
 #include "qemu/osdep.h"
 #include "qemu/units.h"

@@ -124,9 +124,9 @@ void pmu_replan(struct pmu *pmu)
 	set_deadlines(pmu);
 
 	/* WRMSR ends its block, so the next one is looked up with the new flag. */
-	pmu->env->hflags &= ~HF_PEBS_MASK;
-	if (pmu->precise)
-		pmu->env->hflags |= HF_PEBS_MASK;
+	pmu->env->hflags &= ~HF_STEP_MASK;
+	if (pmu->precise || pmu_ibs_counts(pmu))
+		pmu->env->hflags |= HF_STEP_MASK;
 }
 
 void helper_pmu_due(CPUX86State *env)

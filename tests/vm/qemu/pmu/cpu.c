@@ -7,6 +7,8 @@
 #include "hw/i386/apic_internal.h"
 #include "pmu.h"
 
+#define FIRST_EXTENDED_LVT 0x50
+
 static const struct pmu_core *core_of(const struct pmu_model *model, int cpu_index)
 {
 	if (model->low_power_core && cpu_index % 4 == 3)
@@ -33,6 +35,8 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 	pmu->core = core_of(model, CPU(cpu)->cpu_index);
 	pmu->cache = pmu_cache_new();
 	cpu->env.tally.pmu = pmu;
+	if (model->trace)
+		cpu->env.cpuid_min_level = MAX(cpu->env.cpuid_min_level, TRACE_LEAF);
 	return true;
 }
 
@@ -43,6 +47,8 @@ void pmu_reset(CPUX86State *env)
 
 	/* The general counters start enabled, for software that predates the global control. */
 	pmu->regs = (struct pmu_registers){ .global_ctrl = pmu->core->general };
+	for (int i = 0; i < EXTENDED_LVTS; i++)
+		pmu->regs.extended_lvt[i] = APIC_LVT_MASKED;
 	pmu->insn_kinds = 0;
 	pmu_replan(pmu);
 }
@@ -81,10 +87,9 @@ uint64_t pmu_tsc(struct pmu *pmu)
 	return tsc;
 }
 
-/* An overflow while LVTPC is masked is lost. Only NMI delivery is modelled. */
-void pmu_interrupt(struct pmu *pmu)
+/* An interrupt whose entry is masked is lost. Only NMI delivery is modelled. */
+static void deliver(struct pmu *pmu, uint32_t *lvt, bool masks)
 {
-	uint32_t *lvt = &APIC_COMMON(env_archcpu(pmu->env)->apic_state)->lvt[APIC_LVT_PERFORM];
 	bool locked = qemu_mutex_iothread_locked();
 	CPUState *cs = env_cpu(pmu->env);
 	uint32_t allowed;
@@ -94,13 +99,33 @@ void pmu_interrupt(struct pmu *pmu)
 
 	if (!locked)
 		qemu_mutex_lock_iothread();
-	if (pmu->model->vendor == PMU_INTEL || pmu->model->masks_lvt)
+	if (masks)
 		*lvt |= APIC_LVT_MASKED;
 	allowed = allow_io(cs);
 	cpu_interrupt(cs, CPU_INTERRUPT_NMI);
 	cs->can_do_io = allowed;
 	if (!locked)
 		qemu_mutex_unlock_iothread();
+}
+
+void pmu_interrupt(struct pmu *pmu)
+{
+	deliver(pmu, &APIC_COMMON(env_archcpu(pmu->env)->apic_state)->lvt[APIC_LVT_PERFORM],
+		pmu->model->vendor == PMU_INTEL || pmu->model->masks_lvt);
+}
+
+/* The APIC's register of this number, if it is one of AMD's extended LVT entries. */
+uint32_t *pmu_extended_lvt(X86CPU *cpu, int apic_register)
+{
+	unsigned int offset = apic_register - FIRST_EXTENDED_LVT;
+	struct pmu *pmu = cpu->env.tally.pmu;
+
+	return offset < EXTENDED_LVTS && pmu->model->ibs ? &pmu->regs.extended_lvt[offset] : NULL;
+}
+
+void pmu_extended_interrupt(struct pmu *pmu, int offset)
+{
+	deliver(pmu, &pmu->regs.extended_lvt[offset], false);
 }
 
 void pmu_lvt_written(X86CPU *cpu)

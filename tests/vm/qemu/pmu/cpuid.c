@@ -6,22 +6,39 @@
 
 #define TRUTH_LEAF 0x40000f00
 #define TRUTH_SIGNATURE_SUBLEAF 0x100
+#define TRUTH_TRACE_INTERRUPT_SUBLEAF 0x200
 
 #define LEAF_7_EDX_HYBRID BIT(15)
 #define LEAF_7_1_EAX_PERFMON_LEAF BIT(8)
 #define LEAF_A_EDX_NO_ANY_THREAD BIT(15)
 #define ARCHITECTURAL_EVENTS 7
+#define TRACE_ECX_TOPA_TABLES 0x3
+
+/* Fetches and ops, a writable 27-bit op count, the check of the IP, and Zen 4's sources. */
+#define IBS_FEATURES 0x8df
 
 struct cpuid {
 	uint32_t eax, ebx, ecx, edx;
 };
 
-static struct cpuid truth_leaf(const struct pmu *pmu, uint32_t subleaf)
+/* As if PT had filled a region of its buffer. */
+static bool raise_trace_interrupt(struct pmu *pmu)
+{
+	if (!pmu->model->trace)
+		return false;
+	pmu->regs.status |= GLOBAL_TRACE;
+	pmu_interrupt(pmu);
+	return true;
+}
+
+static struct cpuid truth_leaf(struct pmu *pmu, uint32_t subleaf)
 {
 	uint64_t total = subleaf < TRUTH_TOTALS ? pmu->truth[subleaf] : 0;
 
 	if (subleaf == TRUTH_SIGNATURE_SUBLEAF)
 		return (struct cpuid){ 0, ldl_le_p("perf"), ldl_le_p("ctr-"), ldl_le_p("rig!") };
+	if (subleaf == TRUTH_TRACE_INTERRUPT_SUBLEAF)
+		return (struct cpuid){ .eax = raise_trace_interrupt(pmu) };
 	for (int context = 0; subleaf == TRUTH_INSN && context < PMU_CONTEXTS; context++)
 		total += pmu->env->tally.count[context][PMU_INSN];
 	return (struct cpuid){ .eax = total, .edx = total >> 32 };
@@ -71,6 +88,8 @@ static void intel_leaf(const struct pmu *pmu, uint32_t leaf, uint32_t subleaf, s
 		}
 		break;
 	case 7:
+		if (subleaf == 0 && model->trace)
+			r->ebx |= CPUID_7_0_EBX_INTEL_PT;
 		if (subleaf == 0 && model->odd_core)
 			r->edx |= LEAF_7_EDX_HYBRID;
 		if (subleaf == 0 && model->extended_leaf)
@@ -80,6 +99,10 @@ static void intel_leaf(const struct pmu *pmu, uint32_t leaf, uint32_t subleaf, s
 		break;
 	case 0xa:
 		*r = perfmon_leaf(model);
+		break;
+	case TRACE_LEAF:
+		if (subleaf == 0 && model->trace)
+			r->ecx = TRACE_ECX_TOPA_TABLES;
 		break;
 	case 0x1a:
 		r->eax = pmu->core->hybrid_id;
@@ -95,6 +118,10 @@ static void amd_leaf(const struct pmu *pmu, uint32_t leaf, struct cpuid *r)
 {
 	if (leaf == 0x80000001 && pmu->model->version >= AMD_CORE_EXTENSION)
 		r->ecx |= CPUID_EXT3_PERFCORE;
+	if (leaf == 0x80000001 && pmu->model->ibs)
+		r->ecx |= CPUID_EXT3_IBS;
+	if (leaf == 0x8000001b && pmu->model->ibs)
+		*r = (struct cpuid){ .eax = IBS_FEATURES };
 	if (leaf == 0x80000022 && pmu->model->version >= AMD_PERFMON_V2)
 		*r = (struct cpuid){ .eax = 1, .ebx = ctpop32(pmu->core->general) };
 }
@@ -103,7 +130,7 @@ void pmu_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, ui
 {
 	uint32_t leaf = env->regs[R_EAX], subleaf = env->regs[R_ECX];
 	struct cpuid r = { *eax, *ebx, *ecx, *edx };
-	const struct pmu *pmu = env->tally.pmu;
+	struct pmu *pmu = env->tally.pmu;
 
 	if (leaf == TRUTH_LEAF)
 		r = truth_leaf(pmu, subleaf);

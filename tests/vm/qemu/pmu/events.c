@@ -137,7 +137,8 @@ static void choose_source(struct pmu *pmu, int counter, struct pmu_plan *plan)
 	} else if (measures_latency(pmu, counter, plan)) {
 		plan->kinds = BIT(PMU_LOAD);
 		plan->min_latency = *pmu_extra(pmu, PMU_LATENCY) + 1;
-	} else if (pmu_adaptive(pmu) && plan->encoding == LOAD_AUXILIARY_EVENT) {
+	} else if (pmu_adaptive(pmu) && pmu->core->needs_auxiliary_event &&
+		   plan->encoding == LOAD_AUXILIARY_EVENT) {
 		plan->contexts = 0;
 	} else if (plan->encoding == FAST_EVENT) {
 		plan->rate = BIT(pmu->model->width - FAST_EVENT_WRAP_BITS);

@@ -6,8 +6,10 @@ i386_ss.add(files(
   'cpuid.c',
   'errata.c',
   'events.c',
+  'ibs.c',
   'int3.c',
   'models.c',
   'msr.c',
   'pebs.c',
+  'retire.c',
 ))

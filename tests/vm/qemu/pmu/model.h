@@ -30,6 +30,19 @@ struct pmu_extra_msr {
 	uint64_t valid; /* 0: the core has no such MSR */
 };
 
+enum pmu_level {
+	PMU_L1,
+	PMU_L2,
+	PMU_L3,
+	PMU_RAM
+};
+
+/* How a PEBS record says where an access was served. */
+struct pmu_sources {
+	uint8_t level[PMU_RAM + 1];
+	uint16_t tlb_miss, locked;
+};
+
 struct pmu_core {
 	uint32_t general, fixed; /* masks of the counters that exist */
 	uint32_t hybrid_id;	 /* CPUID 0x1a */
@@ -37,6 +50,9 @@ struct pmu_core {
 	const struct pmu_exact_event *exact; /* beyond those of all the vendor's cores */
 	const struct pmu_constraint *constraints;
 	struct pmu_extra_msr extra[PMU_EXTRAS];
+	const struct pmu_sources *sources;
+	uint16_t store_sample; /* the event that gives stores a latency and a source */
+	bool needs_auxiliary_event;
 };
 
 enum pmu_vendor {
@@ -58,6 +74,8 @@ struct pmu_model {
 	int version;
 	int width;
 	int pebs_format; /* 0: no PEBS */
+	bool ibs;
+	bool trace; /* Intel PT's registers; nothing is traced */
 	bool full_width_writes;
 	bool extended_leaf; /* CPUID 0x23 lists each core's own counters */
 	bool siblings_share_offcore;

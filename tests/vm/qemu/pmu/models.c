@@ -68,6 +68,13 @@ static const struct pmu_exact_event gracemont_events[] = {
 	{}
 };
 
+static const struct pmu_exact_event skymont_events[] = {
+	{ 0x81d0, LOADS },	/* MEM_UOPS_RETIRED.ALL_LOADS */
+	{ 0x82d0, STORES },	/* MEM_UOPS_RETIRED.ALL_STORES */
+	{ 0x06d0, STORES },	/* MEM_UOPS_RETIRED.STORE_LATENCY */
+	{}
+};
+
 const struct pmu_exact_event pmu_amd_events[] = {
 	{ 0x0076, INSNS },		/* cycles not in halt */
 	{ 0x00c0, INSNS },		/* retired instructions */
@@ -127,6 +134,11 @@ static const struct pmu_constraint lion_cove_constraints[] = {
 	{}
 };
 
+/* The codes of L1, L2, L3 and memory, then the bits of a TLB miss and of a lock. */
+static const struct pmu_sources nehalem_sources = { { 0x1, 0x3, 0x4, 0xa }, BIT(4), BIT(5) };
+static const struct pmu_sources lion_cove_sources = { { 0x1, 0x5, 0x8, 0x11 }, BIT(10), BIT(11) };
+static const struct pmu_sources skymont_sources = { { 0x1, 0x3, 0x4, 0xa }, BIT(6), BIT(5) };
+
 static const struct pmu_core no_core = {};
 
 static const struct pmu_core core2 = {
@@ -141,7 +153,7 @@ static const struct pmu_core bonnell = {
 
 static const struct pmu_core nehalem = {
 	.general = 0xf, .fixed = 0x7,
-	.exact = nehalem_events, .constraints = nehalem_constraints,
+	.exact = nehalem_events, .constraints = nehalem_constraints, .sources = &nehalem_sources,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x01b7, 0xffff },
 		[PMU_LATENCY] = { 0x100b, 0xffff },
@@ -150,7 +162,7 @@ static const struct pmu_core nehalem = {
 
 static const struct pmu_core haswell = {
 	.general = 0xf, .fixed = 0x7,
-	.exact = haswell_events, .constraints = haswell_constraints,
+	.exact = haswell_events, .constraints = haswell_constraints, .sources = &nehalem_sources,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x01b7, 0x3fffff8fff },
 		[PMU_OFFCORE_1] = { 0x01bb, 0x3fffff8fff },
@@ -160,7 +172,7 @@ static const struct pmu_core haswell = {
 
 static const struct pmu_core skylake = {
 	.general = 0xf, .fixed = 0x7,
-	.exact = haswell_events, .constraints = skylake_constraints,
+	.exact = haswell_events, .constraints = skylake_constraints, .sources = &nehalem_sources,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x01b7, 0x3fffff8fff },
 		[PMU_OFFCORE_1] = { 0x01bb, 0x3fffff8fff },
@@ -172,6 +184,7 @@ static const struct pmu_core skylake = {
 static const struct pmu_core golden_cove = {
 	.general = 0xff, .fixed = 0xf, .hybrid_id = 0x40000001, .metrics = true,
 	.exact = golden_cove_events, .constraints = golden_cove_constraints,
+	.sources = &nehalem_sources, .store_sample = 0x02cd, .needs_auxiliary_event = true,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x012a, 0x3fffffffff },
 		[PMU_OFFCORE_1] = { 0x012b, 0x3fffffffff },
@@ -193,6 +206,7 @@ static const struct pmu_core gracemont = {
 static const struct pmu_core lion_cove = {
 	.general = 0x3ff, .fixed = 0xf, .hybrid_id = 0x40000003, .metrics = true,
 	.exact = golden_cove_events, .constraints = lion_cove_constraints,
+	.sources = &lion_cove_sources, .store_sample = 0x02cd,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x012a, 0xfffffffffff },
 		[PMU_OFFCORE_1] = { 0x012b, 0xfffffffffff },
@@ -203,7 +217,7 @@ static const struct pmu_core lion_cove = {
 
 static const struct pmu_core skymont = {
 	.general = 0xff, .fixed = 0x77, .hybrid_id = 0x20000003,
-	.exact = gracemont_events,
+	.exact = skymont_events, .sources = &skymont_sources, .store_sample = 0x06d0,
 	.extra = {
 		[PMU_OFFCORE_0] = { 0x01b7, 0x800ff3ffffffffff },
 		[PMU_OFFCORE_1] = { 0x02b7, 0x0ff3ffffffffff },
@@ -240,17 +254,18 @@ const struct pmu_model pmu_models[] = {
 	  .full_width_writes = true, .late_interrupts = true, .late_records = true,
 	  .level_interrupt = true, .erratum_hsw11 = true, .least_distance = 32 },
 	{ "skylake", PMU_INTEL, 4, 48, .core = &skylake, .pebs_format = 3,
-	  .full_width_writes = true },
+	  .full_width_writes = true, .trace = true },
 	{ "sapphirerapids", PMU_INTEL, 5, 48, .core = &golden_cove, .pebs_format = 4,
-	  .full_width_writes = true },
+	  .full_width_writes = true, .trace = true },
 	{ "alderlake", PMU_INTEL, 5, 48, .core = &golden_cove, .odd_core = &gracemont,
-	  .full_width_writes = true },
-	{ "arrowlake", PMU_INTEL, 6, 48, .core = &lion_cove, .odd_core = &skymont,
-	  .full_width_writes = true, .extended_leaf = true },
+	  .full_width_writes = true, .trace = true },
+	{ "arrowlake", PMU_INTEL, 6, 48, .core = &lion_cove, .odd_core = &skymont, .pebs_format = 5,
+	  .full_width_writes = true, .extended_leaf = true, .trace = true },
 	{ "arrowlake-h", PMU_INTEL, 5, 48, .core = &lion_cove, .odd_core = &skymont,
-	  .low_power_core = &crestmont, .full_width_writes = true, .extended_leaf = true },
+	  .low_power_core = &crestmont, .full_width_writes = true, .extended_leaf = true,
+	  .trace = true },
 	{ "future", PMU_INTEL, 7, 48, .core = &unlisted, .full_width_writes = true,
-	  .extended_leaf = true },
+	  .extended_leaf = true, .trace = true },
 	{ "ignoremsrs", PMU_INTEL, 4, 48, .core = &skylake, .full_width_writes = true,
 	  .ignores_extra_msrs = true },
 	{ "dead", PMU_INTEL, 4, 48, .core = &skylake, .full_width_writes = true, .dead = true },
@@ -258,7 +273,7 @@ const struct pmu_model pmu_models[] = {
 	{ "k8", PMU_AMD, AMD_LEGACY, 48, .core = &k8 },
 	{ "zen2", PMU_AMD, AMD_CORE_EXTENSION, 48, .core = &zen, .masks_lvt = true,
 	  .late_interrupts = true },
-	{ "zen4", PMU_AMD, AMD_PERFMON_V2, 48, .core = &zen },
+	{ "zen4", PMU_AMD, AMD_PERFMON_V2, 48, .core = &zen, .ibs = true },
 	{}
 };
 

@@ -3,7 +3,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "tcg/helper-tcg.h"
-#include "pmu.h"
+#include "reg.h"
 
 #define MISC_ENABLE_PERFMON BIT(7)
 #define MISC_ENABLE_NO_BTS BIT(11)
@@ -12,38 +12,14 @@
 #define RDPMC_METRICS BIT(29)
 #define RDPMC_FIXED BIT(30)
 
+#define PLATFORM_BASE_RATIO (20 << 8)
+
+/* On, the two modes, ToPA, the TSC, no return compression and branches. */
+#define TRACE_CTL_BITS 0x2d0dULL
+#define TRACE_STATUS_BITS 0x37ULL
+#define TRACE_BASE_BITS MAKE_64BIT_MASK(7, TCG_PHYS_ADDR_BITS - 7)
+
 #define WRMSR_LENGTH 2
-
-enum behaviour {
-	FOREIGN, /* not the PMU's: QEMU handles it */
-	ABSENT,
-	PLAIN,
-	READ_ONLY,
-	IGNORES_WRITES,
-	SELECT,
-	COUNTER,
-	COUNTER_32, /* a write sign-extends its low half */
-	ADDRESS,
-	CLEARS_STATUS,
-	SETS_STATUS,
-};
-
-struct reg {
-	enum behaviour behaviour;
-	uint64_t *storage; /* NULL: reads as @value */
-	uint64_t valid;	   /* writing any other bit faults */
-	uint64_t value;
-};
-
-static struct reg reg_if(bool exists, enum behaviour behaviour, uint64_t *storage, uint64_t valid)
-{
-	return (struct reg){ exists ? behaviour : ABSENT, storage, valid };
-}
-
-static struct reg constant_if(bool exists, uint64_t value)
-{
-	return (struct reg){ .behaviour = exists ? READ_ONLY : ABSENT, .value = value };
-}
 
 static bool has_counter(const struct pmu *pmu, uint64_t counter)
 {
@@ -90,7 +66,7 @@ static uint64_t status_bits(const struct pmu *pmu)
 	int version = pmu->model->version;
 
 	return global_bits(pmu) | MAKE_64BIT_MASK(62, 2) | (version >= 3 ? BIT(61) : 0) |
-	       (version >= 4 ? MAKE_64BIT_MASK(58, 3) : 0);
+	       (version >= 4 ? MAKE_64BIT_MASK(58, 3) : 0) | (pmu->model->trace ? GLOBAL_TRACE : 0);
 }
 
 static uint64_t pebs_enable_bits(const struct pmu *pmu)
@@ -158,13 +134,15 @@ static struct reg v6_msr(struct pmu *pmu, int counter, int which)
 static struct reg intel_msr(struct pmu *pmu, uint32_t msr)
 {
 	bool intel = pmu->model->vendor == PMU_INTEL, v4 = intel && pmu->model->version >= 4;
-	bool pebs = pmu->model->pebs_format;
+	bool pebs = pmu->model->pebs_format, trace = pmu->model->trace;
 	struct pmu_registers *regs = &pmu->regs;
 
 	switch (msr) {
 	case 0xc1 ... 0xc1 + PMU_MAX_GENERAL - 1: /* IA32_PMCx */
 		return reg_if(intel && has_counter(pmu, msr - 0xc1), COUNTER_32,
 			      &regs->counter[msr - 0xc1], UINT64_MAX);
+	case 0xce: /* MSR_PLATFORM_INFO, which Linux reads for PT */
+		return trace ? constant_if(true, PLATFORM_BASE_RATIO) : (struct reg){ FOREIGN };
 	case 0x186 ... 0x186 + PMU_MAX_GENERAL - 1: /* IA32_PERFEVTSELx */
 		return select_if(intel, pmu, msr - 0x186);
 	case 0x1a6 ... 0x1a7: /* MSR_OFFCORE_RSP_x */
@@ -198,6 +176,17 @@ static struct reg intel_msr(struct pmu *pmu, uint32_t msr)
 		return extra_msr(pmu, PMU_FRONTEND);
 	case 0x4c1 ... 0x4c1 + PMU_MAX_GENERAL - 1: /* IA32_A_PMCx */
 		return counter_if(pmu->model->full_width_writes, pmu, msr - 0x4c1);
+	case 0x560: /* IA32_RTIT_OUTPUT_BASE */
+		return reg_if(trace, PLAIN, &regs->trace_base, TRACE_BASE_BITS);
+	case 0x561: /* IA32_RTIT_OUTPUT_MASK_PTRS */
+		return reg_if(trace, PLAIN, &regs->trace_position, UINT64_MAX);
+	case 0x570: /* IA32_RTIT_CTL */
+		return reg_if(trace, PLAIN, &regs->trace_ctl, TRACE_CTL_BITS);
+	case 0x571: /* IA32_RTIT_STATUS */
+		return reg_if(trace, PLAIN, &regs->trace_status, TRACE_STATUS_BITS);
+	case 0x572: /* PT's filters */
+	case 0x580 ... 0x587:
+		return (struct reg){ ABSENT };
 	case 0x600: /* IA32_DS_AREA */
 		return reg_if(pebs, ADDRESS, &regs->ds_area, UINT64_MAX);
 	case 0x1900 ... 0x19ff:
@@ -230,6 +219,8 @@ static struct reg amd_msr(struct pmu *pmu, uint32_t msr)
 	case 0xc0010200 ... 0xc001020f: /* PERF_CTL and PERF_CTR, interleaved */
 		return msr % 2 ? counter_if(extended, pmu, msr % 16 / 2) :
 				 select_if(extended, pmu, msr % 16 / 2);
+	case IBS_FIRST_MSR ... 0xc001103d:
+		return pmu_ibs_msr(pmu, msr);
 	default:
 		return (struct reg){ FOREIGN };
 	}

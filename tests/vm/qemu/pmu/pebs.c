@@ -1,28 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * PEBS. An overflow arms the counter; its next event writes a record and reloads it.
- *
- * An instruction is known to have retired only when the next one starts or an interrupt arrives,
- * which is also when the registers are as the record must show them.
- */
+/* PEBS. An overflow arms the counter; its next event writes a record and reloads it. */
 #include "qemu/osdep.h"
 #include "cpu.h"
-#include "exec/helper-proto.h"
 #include "pmu.h"
 
 /* From offset 0x20 of the DS area; the fields before it are BTS's. */
 #define DS_PEBS_OFFSET 0x20
 struct ds_pebs {
 	uint64_t base, index, maximum, threshold;
-	uint64_t reset[12]; /* 8 general counters, then the fixed ones */
+	uint64_t reset[]; /* the general counters, then the fixed ones */
 };
-
-#define DS_RESET_FIXED 8
-
-#define STORE_SAMPLE_EVENT 0x02cd
-
-#define SOURCE_TLB_MISS BIT(4)
-#define SOURCE_LOCKED BIT(5)
 
 struct record {
 	uint64_t words[64];
@@ -102,6 +89,18 @@ static bool copy(struct pmu *pmu, uint64_t address, void *data, size_t size, boo
 	return !cpu_memory_rw_debug(env_cpu(pmu->env), address, data, size, write);
 }
 
+/* Format 5 makes room for 32 general counters instead of 8. */
+static uint64_t reload_value(struct pmu *pmu, int counter)
+{
+	int slot = counter < PMU_FIXED || pmu->model->pebs_format >= 5 ? counter :
+									 8 + counter - PMU_FIXED;
+	uint64_t value = 0;
+
+	copy(pmu, pmu->regs.ds_area + DS_PEBS_OFFSET + offsetof(struct ds_pebs, reset[slot]),
+	     &value, sizeof(value), false);
+	return value & pmu_counter_max(pmu);
+}
+
 /* A record that finds no room or no mapping is lost, and its counters are not reloaded. */
 static void assist(struct pmu *pmu, const struct sample *sample)
 {
@@ -126,9 +125,7 @@ static void assist(struct pmu *pmu, const struct sample *sample)
 
 	pmu->regs.status &= ~sample->counters;
 	for_each_counter(i, sample->counters) {
-		int slot = i < PMU_FIXED ? i : DS_RESET_FIXED + i - PMU_FIXED;
-
-		pmu->regs.counter[i] = ds.reset[slot] & pmu_counter_max(pmu);
+		pmu->regs.counter[i] = reload_value(pmu, i);
 		interrupt |= pmu->plan[i].interrupt;
 	}
 	if (ds.index >= ds.threshold) {
@@ -153,19 +150,16 @@ static void describe_access(struct sample *sample, const struct pmu *pmu,
 			    const struct pmu_plan *plan, unsigned int kinds,
 			    const struct pmu_access *access)
 {
-	static const uint8_t sources[] = {
-		[PMU_L1] = 0x1,
-		[PMU_L2] = 0x3,
-		[PMU_L3] = 0x4,
-		[PMU_RAM] = 0xa,
-	};
+	const struct pmu_sources *sources = pmu->core->sources;
 
-	if (plan->min_latency || plan->encoding == STORE_SAMPLE_EVENT) {
+	if (plan->min_latency || plan->encoding == pmu->core->store_sample) {
 		sample->address = access->address;
 		sample->latency = access->latency;
-		sample->source = sources[access->level] | (access->tlb_miss ? SOURCE_TLB_MISS : 0) |
-				 (kinds & PMU_LOCKED ? SOURCE_LOCKED : 0);
-		if (plan->min_latency && pmu_adaptive(pmu) && !auxiliary_event_runs(pmu))
+		sample->source = sources->level[access->level] |
+				 (access->tlb_miss ? sources->tlb_miss : 0) |
+				 (kinds & PMU_LOCKED ? sources->locked : 0);
+		if (plan->min_latency && pmu->core->needs_auxiliary_event &&
+		    !auxiliary_event_runs(pmu))
 			sample->source = 0;
 	} else if (pmu->model->pebs_format >= 2 && !sample->address) {
 		sample->address = access->address;
@@ -173,17 +167,10 @@ static void describe_access(struct sample *sample, const struct pmu *pmu,
 	}
 }
 
-void pmu_retire(struct pmu *pmu, uint64_t next_ip)
+void pmu_pebs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_access access[PMU_KINDS],
+		     uint64_t next_ip)
 {
 	struct sample sample = { .next_ip = next_ip };
-	unsigned int kinds = pmu->insn_kinds;
-	struct pmu_access access[PMU_KINDS];
-
-	pmu->insn_kinds = 0;
-	for (int kind = PMU_LOAD; kind <= PMU_STORE; kind++) {
-		if (kinds & BIT(kind))
-			access[kind] = pmu_cache_access(pmu->cache, pmu->env->tally.address[kind]);
-	}
 
 	for_each_counter(i, pmu->precise) {
 		const struct pmu_plan *plan = &pmu->plan[i];
@@ -222,23 +209,4 @@ void pmu_follow_late_records(struct pmu *pmu)
 	sample.counters = regs->pebs_late & ~regs->pebs_enable;
 	if (sample.counters)
 		assist(pmu, &sample);
-}
-
-void helper_pmu_step(CPUX86State *env, target_ulong ip, uint32_t kinds)
-{
-	struct pmu *pmu = env->tally.pmu;
-
-	if (kinds & PMU_AMEND) {
-		pmu->insn_kinds ^= kinds & ~PMU_AMEND;
-		return;
-	}
-	pmu_retire(pmu, ip);
-	pmu->insn_kinds = kinds;
-	pmu->insn_context = pmu_context(env->hflags);
-	pmu->insn_ip = ip;
-}
-
-void pmu_before_interrupt(CPUX86State *env, uint64_t ip)
-{
-	pmu_retire(env->tally.pmu, ip);
 }

@@ -4,7 +4,7 @@
  *
  * Translated code keeps tallies of instructions. A counter is its last value plus the growth of
  * the tallies that it selects, so nothing runs per counter until the guest touches a register or
- * an overflow is due. Only counters with PEBS follow the instructions one by one.
+ * an overflow is due. Only PEBS and IBS follow the instructions one by one.
  */
 #ifndef PMU_PMU_H
 #define PMU_PMU_H
@@ -39,6 +39,7 @@ enum {
 #define FIXED_ADAPTIVE BIT(32)
 
 #define GLOBAL_METRICS BIT(48)
+#define GLOBAL_TRACE BIT(55)
 #define GLOBAL_PEBS_BUFFER BIT(62)
 
 #define PEBS_ADAPTIVE_FORMAT 4
@@ -47,8 +48,28 @@ enum {
 #define PEBS_GROUP_REGISTERS BIT(1)
 #define PEBS_GROUP_XMM BIT(2)
 
+#define TRACE_LEAF 0x14
+
+/* The MSRs of IBS, in their order. */
+#define IBS_FIRST_MSR 0xc0011030
+enum {
+	IBS_FETCH_CTL,
+	IBS_FETCH_LINEAR,
+	IBS_FETCH_PHYSICAL,
+	IBS_OP_CTL,
+	IBS_OP_IP,
+	IBS_OP_DATA,
+	IBS_OP_DATA2,
+	IBS_OP_DATA3,
+	IBS_DATA_LINEAR,
+	IBS_DATA_PHYSICAL,
+	IBS_CTL
+};
+
+#define EXTENDED_LVTS 4
+
 /* An hflag that QEMU leaves free: blocks translated under it report each instruction. */
-#define HF_PEBS_MASK (1U << 30)
+#define HF_STEP_MASK (1U << 30)
 
 /* Flags that travel with an instruction's kinds. */
 #define PMU_MEMORY (BIT(PMU_LOAD) | BIT(PMU_STORE))
@@ -87,6 +108,11 @@ struct pmu_registers {
 	uint64_t pebs_late;		      /* stopped with a record in flight */
 	uint64_t last_event[PMU_MAX_GENERAL]; /* since the counter was scrubbed, or 0 */
 	bool interrupt_in_flight;
+	uint64_t trace_ctl, trace_status, trace_base, trace_position;
+	uint64_t ibs[IBS_CTL];
+	uint64_t ibs_fetches, ibs_tags;
+	unsigned int ibs_delay; /* ops between the end of this period and its tag */
+	uint32_t extended_lvt[EXTENDED_LVTS];
 };
 
 /* Only the vCPU's own thread uses this, but for the offcore MSRs that siblings share. */
@@ -100,19 +126,12 @@ struct pmu {
 	struct pmu_plan plan[PMU_COUNTERS];
 	uint64_t seen[PMU_COUNTERS]; /* the selected tallies when the counter was last settled */
 
-	unsigned int insn_kinds; /* the instruction that is running, while PEBS is on */
+	unsigned int insn_kinds; /* the instruction that is running, while PEBS or IBS is on */
 	int insn_context;
 	uint64_t insn_ip;
 	struct pmu_cache *cache;
 
 	uint64_t truth[TRUTH_TOTALS];
-};
-
-enum pmu_level {
-	PMU_L1,
-	PMU_L2,
-	PMU_L3,
-	PMU_RAM
 };
 
 struct pmu_access {
@@ -159,6 +178,8 @@ void pmu_replan(struct pmu *pmu);
 uint64_t *pmu_extra(struct pmu *pmu, enum pmu_extra which);
 uint64_t pmu_tsc(struct pmu *pmu);
 void pmu_interrupt(struct pmu *pmu);
+uint32_t *pmu_extended_lvt(X86CPU *cpu, int apic_register);
+void pmu_extended_interrupt(struct pmu *pmu, int offset);
 
 /* errata.c */
 bool pmu_select_write_is_unsafe(const struct pmu *pmu, int counter, uint64_t value);
@@ -169,8 +190,16 @@ uint64_t pmu_stuck_counters(struct pmu *pmu, uint64_t counters);
 /* events.c */
 bool pmu_plan_counter(struct pmu *pmu, int counter, struct pmu_plan *plan);
 
+/* ibs.c */
+bool pmu_ibs_counts(const struct pmu *pmu);
+void pmu_ibs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_access access[PMU_KINDS]);
+
 /* pebs.c */
-void pmu_retire(struct pmu *pmu, uint64_t next_ip);
+void pmu_pebs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_access access[PMU_KINDS],
+		     uint64_t next_ip);
 void pmu_follow_late_records(struct pmu *pmu);
+
+/* retire.c */
+void pmu_retire(struct pmu *pmu, uint64_t next_ip);
 
 #endif

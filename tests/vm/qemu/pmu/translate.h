@@ -82,7 +82,7 @@ static void pmu_gen_tally(DisasContext *s, unsigned int kinds, int step)
 		if (kinds & BIT(kind))
 			tcg_gen_addi_i64(tallies[kind], tallies[kind], step);
 	}
-	if (s->flags & HF_PEBS_MASK)
+	if (s->flags & HF_STEP_MASK)
 		gen_helper_pmu_step(cpu_env, cpu_eip, tcg_constant_i32(kinds));
 }
 
@@ -142,7 +142,7 @@ static TCGOp *pmu_find_accesses(DisasContext *s, TCGOp *start)
 		s->pmu_kinds |= kinds;
 		last = op;
 		for (int kind = PMU_LOAD; kind <= PMU_STORE; kind++) {
-			if ((s->flags & HF_PEBS_MASK) && (kinds & BIT(kind)))
+			if ((s->flags & HF_STEP_MASK) && (kinds & BIT(kind)))
 				tcg_gen_st_i64(temp_tcgv_i64(arg_temp(address)), cpu_env,
 					       offsetof(CPUX86State, tally.address[kind]));
 		}
@@ -158,7 +158,7 @@ static bool pmu_disas_insn(DisasContext *s, CPUState *cpu)
 	bool cc_op_dirty = s->cc_op_dirty;
 	CCOp cc_op = s->cc_op;
 
-	if (s->flags & HF_PEBS_MASK) {
+	if (s->flags & HF_STEP_MASK) {
 		/* A record holds the flags and the instruction pointer. */
 		gen_update_cc_op(s);
 		gen_update_eip_cur(s);
