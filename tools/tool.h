@@ -24,6 +24,7 @@
 #define die_errno(...) err(EXIT_PERFCTR, __VA_ARGS__)
 
 /* The subcommands return the exit status. argv[0] is "perfctr NAME", for getopt's messages. */
+int cmd_export(int argc, char **argv);
 int cmd_import(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_list(int argc, char **argv);

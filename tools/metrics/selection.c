@@ -10,15 +10,21 @@
 
 /* Only the module knows what it accepts. This set, which never starts, asks it. */
 static struct perfctr *trial_set;
+static struct perfctr_options trial_options = { .size = sizeof(trial_options) };
+
+void selection_demand_mode(uint32_t mode)
+{
+	trial_options.flags = mode;
+}
 
 static bool is_accepted(const char *list, struct perfctr_error *error)
 {
 	bool accepted;
 
 	if (trial_set) {
-		accepted = !perfctr_configure(trial_set, list, NULL, error);
+		accepted = !perfctr_configure(trial_set, list, &trial_options, error);
 	} else {
-		trial_set = perfctr_open(list, NULL, error);
+		trial_set = perfctr_open(list, &trial_options, error);
 		accepted = trial_set;
 	}
 	/* A refusal that names no event, such as a missing module, would meet every list. */

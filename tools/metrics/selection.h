@@ -12,6 +12,9 @@ struct selection {
 	struct schedule schedule;
 };
 
+/* The functions below try events on a set, which gets this flag of --mode. Call it before them. */
+void selection_demand_mode(uint32_t mode);
+
 /*
  * Adds the metrics and the groups in a list of names. Exits if a name is unknown, or if nothing of
  * that name can be counted. A group's other members that can't be are left out, with a warning.
