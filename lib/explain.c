@@ -71,12 +71,23 @@ static void explain_mode_taken(const struct refused *refused, struct words *word
 
 	set_cause(words, "open sets count in %s mode, and a machine has one mode at a time",
 		  theirs);
-	set_step(words, "demand no mode, or wait until they are closed");
+	if (flags & (PERFCTR_SET_DIRECT | PERFCTR_SET_SHARED) || !refused->event)
+		set_step(words, "demand no mode, or wait until they are closed");
+	else
+		set_step(
+			words,
+			"this CPU's precise samples need shared mode, so wait until they are closed");
+}
+
+static void explain_no_pebs(const struct refused *refused, struct words *words)
+{
+	if (refused->config->flags & PERFCTR_SET_DIRECT)
+		set_step(words, "leave out :p or, from perfmon v6 on, use shared mode");
 }
 
 static void explain_perf_refused(const struct refused *refused, struct words *words)
 {
-	set_cause(words, "shared mode counts through perf, which refused it (%s)",
+	set_cause(words, "it counts through perf here, which refused it (%s)",
 		  strerror(refused->detail));
 }
 
@@ -127,7 +138,8 @@ static const struct explanation {
 				    .cause = "this event can't tell user from kernel mode",
 				    .step = "leave out its :u or :k" },
 	[PERFCTR_NO_PEBS] = { EOPNOTSUPP, .cause = NEEDS_PEBS ", and this machine has none to use",
-			      .step = "sample an ordinary event without :p" },
+			      .step = "sample an ordinary event without :p",
+			      .find = explain_no_pebs },
 	[PERFCTR_PEBS_FORMAT] = { EOPNOTSUPP, .find = explain_pebs_format,
 				  .step = "sample an ordinary event without :p, or upgrade perfctr" },
 	[PERFCTR_NOT_PRECISE] = { EOPNOTSUPP, .cause = "this CPU can't sample this event precisely",

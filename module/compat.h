@@ -3,6 +3,7 @@
 #ifndef PERFCTR_COMPAT_H
 #define PERFCTR_COMPAT_H
 
+#include <linux/cgroup.h>
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
@@ -193,6 +194,33 @@ static inline struct perf_event_context *current_perf_context(void)
 #define perf_inherit_only_threads(attr) ((attr)->inherit_thread = true)
 #else
 #define perf_inherit_only_threads(attr) ((void)(attr))
+#endif
+
+/* The kernels that say which fields of a sample are filled in are also those that decode IBS's. */
+#ifdef HAVE_SAMPLE_FLAGS
+#define PERF_DECODES_IBS true
+#define perf_sample_has(data, field) ((data)->sample_flags & (field))
+#else
+#define PERF_DECODES_IBS false
+#define perf_sample_has(data, field) false
+#endif
+
+#ifdef HAVE_TAI_FAST
+#define KERNEL_HAS_FAST_TAI true
+#else
+#define KERNEL_HAS_FAST_TAI false
+#define ktime_get_tai_fast_ns() 0ULL
+#endif
+
+/* With interrupts off, the cgroup of a task can't be freed, and a cgroup keeps its ancestors. */
+#ifdef CONFIG_CGROUPS
+#define task_cgroup_v2(task) (rcu_dereference_raw((task)->cgroups)->dfl_cgrp)
+#define cgroup_is_removed(cgroup) (!(READ_ONCE((cgroup)->self.flags) & CSS_ONLINE))
+#else
+#define task_cgroup_v2(task) ((struct cgroup *)NULL)
+#define cgroup_is_removed(cgroup) false
+#define cgroup_get_from_fd(fd) ((struct cgroup *)ERR_PTR(-EBADF))
+#define cgroup_put(cgroup) ((void)(cgroup))
 #endif
 
 #endif

@@ -93,6 +93,15 @@ HAS_TYPE(current->perf_event_ctxp, struct perf_event_context *);
 EXISTS((struct perf_event_attr){ .inherit_thread = true });
 #endif
 
+#ifdef TRY_SAMPLE_FLAGS
+#include <linux/perf_event.h>
+EXISTS(((struct perf_sample_data *)NULL)->sample_flags);
+#endif
+
+#ifdef TRY_TAI_FAST
+EXISTS(ktime_get_tai_fast_ns);
+#endif
+
 #ifdef TRY_LEAVE_MM_VOID
 HAS_TYPE(leave_mm, void(void));
 #endif

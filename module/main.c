@@ -7,6 +7,7 @@
 #include "core/procfs.h"
 #include "count/throttle.h"
 #include "output/record.h"
+#include "shared/ibs.h"
 #include "shared/mode.h"
 #include "shared/watchdog.h"
 #include "target/enlist.h"
@@ -101,6 +102,9 @@ static int __init perfctr_init(void)
 	err = pmu_init();
 	if (err)
 		goto no_pmu;
+	err = ibs_init();
+	if (err)
+		goto no_ibs;
 	err = hotplug_init();
 	if (err)
 		goto no_cpus;
@@ -121,6 +125,8 @@ static int __init perfctr_init(void)
 no_hooks:
 	hotplug_exit();
 no_cpus:
+	ibs_exit();
+no_ibs:
 	pmu_exit();
 no_pmu:
 	watchdog_exit();
@@ -144,6 +150,7 @@ static void __exit perfctr_exit(void)
 	enlist_exit();
 	hooks_exit();
 	hotplug_exit();
+	ibs_exit();
 	pmu_exit();
 	watchdog_exit();
 	procfs_exit();

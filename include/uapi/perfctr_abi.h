@@ -577,10 +577,11 @@ struct perfctr_ring_control {
  * The first overflow of a PERFCTR_EVENT_SIGNAL event sends the signal to the thread, with si_code
  * SI_QUEUE and the event's index in si_int. The set counts and samples on, but sends no other
  * until this call. If other events have overflowed meanwhile, this call sends the signal of the
- * next one. An exec ends the signals.
+ * next one.
  *
- * The set must count one thread and not be inherited. That thread is the caller or, from ABI 2, one
- * that the caller traces with ptrace; the signals then end when the tracing does.
+ * The set must count one thread and not be inherited. If that is the caller, an exec ends the
+ * signals. From ABI 2 it may be a thread that the caller traces with ptrace, and they then end when
+ * the tracing does.
  */
 #define PERFCTR_REARM _IO(PERFCTR_IOCTL_MAGIC, 0x48)
 

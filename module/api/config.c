@@ -11,6 +11,7 @@
 #include "core/lock.h"
 #include "count/shortcuts.h"
 #include "shared/events.h"
+#include "shared/ibs.h"
 #include "shared/mode.h"
 #include "target/access.h"
 #include "target/grants.h"
@@ -63,8 +64,9 @@ static int place_and_attach(struct attachment *at, const struct perfctr_event *e
 
 	if (!mode_get(set, at->refusal))
 		return -EBUSY;
-	err = placement_plan(at, events, room) ?:
-		      refuse(at->refusal, request_check_plans(set, at->refusal));
+	err = placement_plan(at, events, room)					 ?:
+		      refuse(at->refusal, request_check_plans(set, at->refusal)) ?:
+		      ibs_get(set, at->refusal);
 	if (err)
 		return err;
 

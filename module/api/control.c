@@ -12,6 +12,7 @@
 #include "count/unit.h"
 #include "output/signals.h"
 #include "shared/events.h"
+#include "shared/ibs.h"
 #include "shared/mode.h"
 #include "target/grants.h"
 #include "target/hooks.h"
@@ -77,6 +78,8 @@ void set_reset(struct set *set)
 	raw_spin_lock_irq(&set->lock);
 	memset(set->exited, 0, set->nr_events * sizeof(*set->exited));
 	members_call_each(set, unit_reset, NULL);
+	if (set->target->reset)
+		set->target->reset(set);
 }
 
 int set_change_period(struct set *set, unsigned int event, u64 period)
@@ -86,6 +89,8 @@ int set_change_period(struct set *set, unsigned int event, u64 period)
 	lockdep_assert_held(&set->handle->lock);
 	if (event >= set->nr_events || !(set->sampling & BIT_ULL(event)))
 		return -EINVAL;
+	if (set->tagged & BIT_ULL(event))
+		event = __ffs64(set->tagged); /* whose period the others share */
 	if (!request_check_period(set, event, period, &bound))
 		return -ERANGE;
 	raw_spin_lock_irq(&set->lock);
@@ -131,7 +136,7 @@ int set_counts_caller(struct set *set)
 	local_irq_disable();
 	cpu = this_local_cpu();
 	for_each_unit_here(unit, cpu)
-		here |= unit->set == set && unit->live;
+		here |= unit->set == set && unit->live && !unit->ignores_task;
 	local_irq_enable();
 	if (here)
 		return 1;
@@ -145,7 +150,7 @@ static bool samples_the_kernel(const struct set *set)
 {
 	unsigned int event;
 
-	for_each_bit(event, set->sampling & set->hardware) {
+	for_each_bit(event, set->sampling & (set->hardware | set->tagged)) {
 		if (set->event[event].flags & PERFCTR_EVENT_KERNEL)
 			return true;
 	}
@@ -163,9 +168,10 @@ void set_detach(struct set *set)
 	grants_unprotect(set);
 	placement_remove(set);
 	mode_put(set);
+	ibs_put(set);
 	hooks_put(set->hooks);
 	sets_unlock();
-	if (set->plans && samples_the_kernel(set)) /* a set that was denied has no plans */
+	if (set->privileged && samples_the_kernel(set))
 		throttles_end();
 }
 
@@ -184,6 +190,7 @@ void set_destroy(struct set *set)
 	pmu_free_plans(set->plans);
 	if (set->target->free)
 		set->target->free(set);
+	put_pid(set->tracee);
 	put_pid(set->owner);
 	put_pid(set->owner_process);
 	put_pid_ns(set->pid_ns);

@@ -18,6 +18,7 @@
 #include "count/unit.h"
 #include "output/signals.h"
 #include "shared/mode.h"
+#include "target/cgroups.h"
 
 /* The caller's own unit, or NULL. Interrupts being off keeps a unit that is being freed readable. */
 static __always_inline struct unit *own_unit(struct handle *handle)
@@ -194,6 +195,10 @@ static int ioctl_on_set(struct set *set, unsigned int command, unsigned long arg
 		return set_counts_caller(set);
 	case PERFCTR_IS_SHARED:
 		return !!set->shared;
+	case PERFCTR_ADD_CGROUP:
+		return cgroups_add(set, arg);
+	case PERFCTR_REMOVE_CGROUP:
+		return cgroups_remove(set, arg);
 	case PERFCTR_MAKE_RINGS:
 		return do_make_rings(set, arg);
 	case PERFCTR_RESET:
@@ -227,6 +232,8 @@ static noinline long locked_ioctl(struct handle *handle, unsigned int command, u
 	case PERFCTR_DETACH:
 	case PERFCTR_COUNTS_CALLER:
 	case PERFCTR_IS_SHARED:
+	case PERFCTR_ADD_CGROUP:
+	case PERFCTR_REMOVE_CGROUP:
 		break;
 	default:
 		return -ENOTTY;

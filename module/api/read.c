@@ -186,6 +186,9 @@ static int gather_readings(struct set *set, struct reader *reader)
 	int err;
 
 	lockdep_assert_held(&set->handle->lock);
+	if (reader->rows && reader->rows->split == PERFCTR_SPLIT_TARGETS &&
+	    set->target->gather_targets)
+		return set->target->gather_targets(set, take_reading, reader);
 	raw_spin_lock_irq(&set->lock);
 	err = set->target->gather(set, members_begin_walk(set), take_reading, reader);
 	members_end_walk(set);
@@ -195,10 +198,11 @@ static int gather_readings(struct set *set, struct reader *reader)
 int read_snapshot(struct set *set, struct perfctr_stamp *stamp, u64 *values)
 {
 	struct reader *reader = reader_alloc(set, NULL);
+	int err;
 
 	if (!reader)
 		return -ENOMEM;
-	gather_readings(set, reader);
+	err = gather_readings(set, reader);
 	*stamp = (struct perfctr_stamp){ set->epoch, set->nr_events };
 	for (unsigned int event = 0; event < set->nr_events; event++) {
 		struct result result = mark_and_scale(set, event, &reader->sum[event]);
@@ -207,7 +211,7 @@ int read_snapshot(struct set *set, struct perfctr_stamp *stamp, u64 *values)
 		stamp->marks |= result.marks;
 	}
 	kfree(reader);
-	return 0;
+	return err;
 }
 
 static int write_sums(struct reader *reader)

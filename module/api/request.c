@@ -5,25 +5,26 @@
 #include "api/request.h"
 #include "core/globals.h"
 #include "output/sample.h"
+#include "target/cgroups.h"
 #include "target/cpus.h"
 #include "target/tasks.h"
 
 #define BOTH_WAYS (PERFCTR_SET_DIRECT | PERFCTR_SET_SHARED)
-#define SET_FLAGS                                                                  \
-	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX | \
-	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE | BOTH_WAYS)
+#define SET_FLAGS                                                                                \
+	(PERFCTR_SET_INHERIT | PERFCTR_SET_START_ON_EXEC | PERFCTR_SET_MULTIPLEX |               \
+	 PERFCTR_SET_TIMES | PERFCTR_SET_IF_TRACEABLE | BOTH_WAYS | PERFCTR_SET_NO_USER_FRAMES | \
+	 PERFCTR_SET_NO_KERNEL_FRAMES)
 #define RECORDS                                                                       \
 	(PERFCTR_RECORD_TASKS | PERFCTR_RECORD_CODE_MAPS | PERFCTR_RECORD_DATA_MAPS | \
-	 PERFCTR_RECORD_READS | PERFCTR_RECORD_WAKE_AT_CODE)
+	 PERFCTR_RECORD_READS | PERFCTR_RECORD_WAKE_AT_CODE | PERFCTR_RECORD_SWITCHES)
 #define BOTH_MODES (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL)
 #define NEED_A_PERIOD (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL)
 #define EVENT_FLAGS (BOTH_MODES | NEED_A_PERIOD | PERFCTR_EVENT_GROUPED | PERFCTR_EVENT_PRECISE)
 
 static const struct target_ops *const targets[] = {
-	[PERFCTR_TARGET_SELF] = &self_target,
-	[PERFCTR_TARGET_THREAD] = &thread_target,
-	[PERFCTR_TARGET_PROCESS] = &process_target,
-	[PERFCTR_TARGET_CPUS] = &cpus_target,
+	[PERFCTR_TARGET_SELF] = &self_target,	    [PERFCTR_TARGET_THREAD] = &thread_target,
+	[PERFCTR_TARGET_PROCESS] = &process_target, [PERFCTR_TARGET_CPUS] = &cpus_target,
+	[PERFCTR_TARGET_CGROUPS] = &cgroups_target,
 };
 
 int request_errno(enum perfctr_reason reason)
@@ -62,6 +63,7 @@ int request_errno(enum perfctr_reason reason)
 		[PERFCTR_LEASE_FORBIDDEN] = EBUSY,
 		[PERFCTR_MODE_TAKEN] = EBUSY,
 		[PERFCTR_PERF_REFUSED] = EOPNOTSUPP,
+		[PERFCTR_NO_IBS] = EOPNOTSUPP,
 	};
 
 	return -errors[reason];
@@ -74,9 +76,17 @@ static bool target_is_sound(const struct perfctr_config *config)
 	if (config->target >= ARRAY_SIZE(targets))
 		return false;
 	target = targets[array_index_nospec(config->target, ARRAY_SIZE(targets))];
-	if (config->signal && (!target->is_caller || config->flags & PERFCTR_SET_INHERIT))
+	if (config->signal && (!target->is_one_thread || config->flags & PERFCTR_SET_INHERIT))
 		return false;
 	return target->accepts(config);
+}
+
+static bool samples_are_sound(const struct perfctr_config *config)
+{
+	return sample_type_is_known(config->sample_type) && config->stack_size % sizeof(u64) == 0 &&
+	       config->stack_size <= PERFCTR_MAX_STACK_SIZE &&
+	       config->max_frames <= PERFCTR_MAX_STACK &&
+	       config->clock <= (KERNEL_HAS_FAST_TAI ? PERFCTR_CLOCK_TAI : PERFCTR_CLOCK_BOOTTIME);
 }
 
 enum perfctr_reason request_check(const struct perfctr_config *config)
@@ -85,8 +95,8 @@ enum perfctr_reason request_check(const struct perfctr_config *config)
 		return PERFCTR_TOO_MANY_EVENTS;
 	if (!config->nr_events || config->event_size < PERFCTR_EVENT_SIZE_V1 ||
 	    config->flags & ~SET_FLAGS || (config->flags & BOTH_WAYS) == BOTH_WAYS ||
-	    config->records & ~RECORDS || !sample_type_is_known(config->sample_type) ||
-	    config->reserved || !valid_signal(config->signal) || !target_is_sound(config))
+	    config->records & ~RECORDS || !samples_are_sound(config) || config->reserved ||
+	    !valid_signal(config->signal) || !target_is_sound(config))
 		return PERFCTR_BAD_REQUEST;
 	return PERFCTR_OK;
 }
@@ -123,12 +133,16 @@ static enum perfctr_reason describe_software(struct set *set, const struct perfc
 		set->timed = true;
 		break;
 	case PERFCTR_TSC:
+		if (!pmu_has_ticks())
+			return PERFCTR_UNSUPPORTED_EVENT;
 		if ((event->flags & BOTH_MODES) != BOTH_MODES)
 			return PERFCTR_CANNOT_FILTER;
 		source = SOURCE_TSC;
 		break;
 	case PERFCTR_CONTEXT_SWITCHES:
 		source = SOURCE_SWITCHES;
+		least = 1;
+		set->reports_switches |= !!event->period;
 		break;
 	case PERFCTR_CPU_MIGRATIONS:
 		source = SOURCE_MIGRATIONS;
@@ -164,6 +178,43 @@ static enum perfctr_reason describe_software(struct set *set, const struct perfc
 	return PERFCTR_OK;
 }
 
+/* IBS tags one op at a time, so a set's tagged events must agree on when. */
+static bool tags_agree(const struct event *one, const struct event *other)
+{
+	return one->period == other->period &&
+	       !((one->flags ^ other->flags) & PERFCTR_EVENT_FREQUENCY) &&
+	       (one->tag == PMU_TAG_CYCLES) == (other->tag == PMU_TAG_CYCLES);
+}
+
+static enum perfctr_reason describe_tagged(struct set *set, const struct perfctr_event *event,
+					   unsigned int index)
+{
+	struct event *ours = &set->event[index];
+	enum perfctr_reason reason = pmu_choose_tag(event, &ours->tag, &ours->least_latency);
+
+	if (reason)
+		return reason;
+	if (set->tagged && !tags_agree(ours, &set->event[__ffs64(set->tagged)]))
+		return PERFCTR_NO_COUNTER;
+	ours->min_period = PMU_LEAST_TAG_PERIOD;
+	set->tagged |= BIT_ULL(index);
+	set->has_software = true;
+	return PERFCTR_OK;
+}
+
+static enum perfctr_reason describe_hardware(struct set *set, const struct perfctr_event *event,
+					     unsigned int index)
+{
+	if (event->type == PERFCTR_TYPE_MEMORY ||
+	    (event->period && event->flags & PERFCTR_EVENT_PRECISE)) {
+		set->precise |= BIT_ULL(index);
+		if (pmu_tags_for_precision())
+			return describe_tagged(set, event, index);
+	}
+	set->hardware |= BIT_ULL(index);
+	return PERFCTR_OK;
+}
+
 static enum perfctr_reason describe_event(struct set *set, const struct perfctr_event *event,
 					  unsigned int index)
 {
@@ -188,8 +239,7 @@ static enum perfctr_reason describe_event(struct set *set, const struct perfctr_
 	case PERFCTR_TYPE_RAW:
 	case PERFCTR_TYPE_MEMORY:
 	case PERFCTR_TYPE_TOPDOWN:
-		set->hardware |= BIT_ULL(index);
-		return PERFCTR_OK;
+		return describe_hardware(set, event, index);
 	default:
 		return PERFCTR_BAD_EVENT;
 	}
@@ -205,6 +255,11 @@ enum perfctr_reason request_describe(struct set *set, const struct perfctr_confi
 	set->starts_on_exec = set->flags & PERFCTR_SET_START_ON_EXEC;
 	set->records = config->records;
 	set->sample_type = config->sample_type;
+	set->stack_size = sample_stack_size(config->sample_type, config->stack_size);
+	set->max_frames = config->max_frames ?: PERFCTR_MAX_STACK;
+	set->clock = config->clock;
+	set->reports_switches = config->records & PERFCTR_RECORD_SWITCHES;
+	set->has_software = set->reports_switches;
 	set->watermark = config->watermark;
 	set->signal = config->signal;
 

@@ -8,6 +8,7 @@
 #include "core/handle.h"
 #include "core/target.h"
 #include "output/ring.h"
+#include "output/sample.h"
 
 int rings_prepare(struct set *set)
 {
@@ -29,14 +30,14 @@ bool rings_poll(struct set *set)
 	lockdep_assert_held(&set->handle->map_lock);
 	for (unsigned int i = 0; i < set->nr_rings; i++) {
 		struct ring *ring = set->rings[i];
-		unsigned long bytes, head;
+		u64 bytes, head;
 
 		if (!ring)
 			continue;
 		smp_store_mb(ring->wanted, true); /* before looking: see ring_write() */
-		head = local_read(&ring->head);
+		head = local64_read(&ring->head);
 		bytes = ring_used(ring, head);
-		ready |= bytes > head - READ_ONCE(ring->urgent_end);
+		ready |= bytes > (unsigned long)head - READ_ONCE(ring->urgent_end);
 		ready |= bytes >= ring->watermark || (bytes && local_read(&ring->lost));
 	}
 	return ready;
@@ -84,9 +85,12 @@ static void ring_free(struct ring *ring)
 
 static struct ring *ring_alloc(const struct set *set, unsigned long size)
 {
-	struct ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
+	struct ring *ring;
 	int err;
 
+	if (set->stack_size && size < sample_most_bytes(set))
+		return ERR_PTR(-EMSGSIZE);
+	ring = kzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
 	if (!ring)
 		return ERR_PTR(-ENOMEM);
 	ring->size = size;

@@ -3,6 +3,7 @@
 #define PERFCTR_CORE_LOCAL_CPU_H
 
 #include <linux/hrtimer.h>
+#include <asm/local64.h>
 
 #include "core/thread.h"
 #include "core/unit.h"
@@ -26,11 +27,11 @@ struct local_cpu {
 	int budget; /* samples until the throttle; the NMI handler takes from it */
 	unsigned int software_budget; /* samples left to the current fault or tick */
 	u64 refilled_at, throttled_until;
-	u64 asked_at; /* when a sample that interrupted the kernel asked for a refill, or 0 */
+	local64_t asked_at; /* when a sample that interrupted the kernel asked for a refill, or 0 */
 	struct irq_work refill;
 };
 
-DECLARE_PER_CPU(struct local_cpu, local_cpus);
+DECLARE_PER_CPU_ALIGNED(struct local_cpu, local_cpus);
 
 static __always_inline struct local_cpu *this_local_cpu(void)
 {

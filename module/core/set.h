@@ -42,7 +42,9 @@ struct event {
 	u32 plain_size; /* of its samples, if the NMI handler can build them in the ring; else 0 */
 	u64 period;	/* or frequency; changed under handle.lock */
 	u64 min_period;
-	u8 source[2]; /* a software event is the sum of these */
+	u8 source[2];	   /* a software event is the sum of these */
+	u8 tag;		   /* enum pmu_tag */
+	u16 least_latency; /* of the tagged loads that it samples */
 };
 
 /* Constant once attached, except where a lock is named. */
@@ -54,19 +56,25 @@ struct set {
 	u32 flags, records;
 	unsigned int nr_events;
 	u64 hardware, sampling, precise; /* masks of events, as is each of `sources` */
+	u64 tagged; /* those of `precise` that IBS samples; they are not in `hardware` */
 	u64 sources[NR_SOURCES];
 	struct plans *plans;		 /* NULL with no hardware event */
 	const struct shared_ops *shared; /* NULL unless it counts in shared mode */
 	struct shared_set *shared_set;	 /* stored with release order once that is ready */
+	const struct tag_ops *tag_ops;	 /* sets_lock: NULL unless it has a share in IBS */
+	struct cgroup_rows *cgroups;	 /* NULL for other targets */
 	u64 sample_type;
-	bool has_mode;	      /* sets_lock: it holds a share in the lease, or in shared mode */
-	bool shares_counters; /* with another set; changed under sets_lock, and never back */
-	bool multiplexed;     /* its events take turns on the counters */
-	bool privileged;      /* its owner has CAP_PERFMON */
-	bool timed;	      /* its units keep their time on a CPU */
-	bool has_software;
-	bool catches_up; /* it has events that software_catch_up() brings in */
-	bool has_alarms; /* it changes rounds or samples a clock */
+	u32 stack_size; /* 0 if its samples have no stack */
+	u8 max_frames, clock;
+	bool has_mode;	       /* sets_lock: it holds a share in the lease, or in shared mode */
+	bool shares_counters;  /* with another set; changed under sets_lock, and never back */
+	bool multiplexed;      /* its events take turns on the counters */
+	bool privileged;       /* its owner has CAP_PERFMON */
+	bool timed;	       /* its units keep their time on a CPU */
+	bool has_software;     /* events, or anything else for a resume to do out of line */
+	bool reports_switches; /* by records or samples */
+	bool catches_up;       /* it has events that software_catch_up() brings in */
+	bool has_alarms;       /* it changes rounds or samples a clock */
 	bool may_be_simple, may_hand_over, page_can_follow; /* see count/shortcuts.c */
 	u8 swapped_event;   /* the one that samples, in a set that may hand over */
 	unsigned int hooks; /* bit per enum hook that it holds */
@@ -101,7 +109,8 @@ struct set {
 	atomic64_t lost_records;
 	struct irq_work wake;
 
-	int signal;		    /* 0 after an exec */
+	int signal;		    /* 0 after its owner's exec */
+	struct pid *tracee;	    /* gets the signal in the owner's stead, or NULL */
 	atomic_t signalled;	    /* the event whose signal awaits a REARM, or -1 */
 	atomic64_t awaiting_signal; /* a mask of the other events that overflowed since */
 	int signal_event;	    /* for send_signal to name */

@@ -54,15 +54,22 @@ struct target_ops {
 	/* During such a walk: visits each unit's row, until a visit fails. */
 	int (*gather)(struct set *set, struct unit *first, visit_fn *visit, void *context);
 
+	/* Visits the rows of a split by targets, if those are not the units'. May be NULL. */
+	int (*gather_targets)(struct set *set, visit_fn *visit, void *context);
+
+	/* Zeroes what the target keeps beside its units, once those are reset. May be NULL. */
+	void (*reset)(struct set *set);
+
 	/* Takes every unit off the target. No lock but handle.lock is held. */
 	void (*detach)(struct set *set);
 
 	/* Frees set->target_data. May be NULL. */
 	void (*free)(struct set *set);
 
-	u32 flags;	  /* PERFCTR_SET_* that the target implies */
-	bool counts_cpus; /* so it sees everyone's tasks, and has a ring for each CPU */
-	bool is_caller;	  /* so it can have a state page and overflow signals */
+	u32 flags;	    /* PERFCTR_SET_* that the target implies */
+	bool counts_cpus;   /* so it sees everyone's tasks, and has a ring for each CPU */
+	bool is_caller;	    /* so it can have a state page */
+	bool is_one_thread; /* so it can have overflow signals */
 };
 
 #endif

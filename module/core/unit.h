@@ -43,6 +43,8 @@ struct unit {
 	bool samples;
 	bool listed; /* named or found at configure time: it keeps its row when its thread exits */
 	bool has_perf_events; /* in shared mode: they were made for its thread, or inherited */
+	bool is_out;	      /* its next resume is a switch-in, if its set records those */
+	bool ignores_task;    /* its CPU runs a task outside the set's cgroups */
 	u8 core_type, round;
 	u16 marks;		     /* those that some event's value carries */
 	struct perfctr_state *state; /* the state page of a lone unit, once mapped */
@@ -82,6 +84,15 @@ struct shared_ops {
 
 	/* For a CPU's unit, in the hotplug thread of that CPU as it comes online. */
 	void (*came_online)(struct unit *unit);
+};
+
+/* How a set samples with IBS. These follow the unit's other events on and off the CPU. */
+struct tag_ops {
+	void (*resume)(struct local_cpu *cpu, struct unit *unit);
+	void (*halt)(struct unit *unit);
+
+	/* Marks a live unit's events if they have missed something. */
+	void (*sync)(struct unit *unit);
 };
 
 static inline void unit_mark_partial(struct unit *unit, u64 events)

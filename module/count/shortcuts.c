@@ -26,7 +26,8 @@ void shortcuts_choose_for_set(struct set *set)
 			  (set->target->counts_cpus && set->sources[SOURCE_MIGRATIONS]);
 	needs_only_counters_and_clock = set->plans && !set->shared &&
 					!set->plans->needs_whole_core && !set->has_alarms &&
-					!set->catches_up && !ticks;
+					!set->catches_up && !ticks && !set->reports_switches &&
+					!set->tagged;
 
 	/* A page that shows a software event must be rewritten at each start and stop. */
 	set->may_be_simple = needs_only_counters_and_clock && !(may_have_page && set->has_software);

@@ -29,7 +29,7 @@ static void end_throttle(struct local_cpu *cpu, u64 now)
 	barrier(); /* with the NMI handler, which must not throttle again for want of budget */
 	pmu_throttle(cpu->pmu, false);
 	for_each_unit_here(unit, cpu) {
-		if (unit->live && unit->set->sampling & unit->set->hardware)
+		if (unit->live && unit->set->sampling & (unit->set->hardware | unit->set->tagged))
 			unit_reload(cpu, unit);
 	}
 }
@@ -45,11 +45,11 @@ void throttle_tick(struct local_cpu *cpu, u64 now)
 /* The time that earns one sample. Samples that held the refill up show how long each one takes. */
 static u64 sample_cost(struct local_cpu *cpu, u64 now)
 {
-	u64 asked_at = xchg(&cpu->asked_at, 0), storm = 0;
+	u64 asked_at = local64_xchg(&cpu->asked_at, 0), storm = 0;
 	int since = BUDGET_BURST / 2 - READ_ONCE(cpu->budget);
 
 	if (asked_at && asked_at < now && since >= STORM_SAMPLES)
-		storm = min_t(u64, STORM_FACTOR * (now - asked_at) / since, MAX_STORM_COST);
+		storm = min_t(u64, div_u64(STORM_FACTOR * (now - asked_at), since), MAX_STORM_COST);
 	return max_t(u64, storm, NSEC_PER_SEC / READ_ONCE(max_sample_rate));
 }
 

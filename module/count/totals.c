@@ -36,6 +36,17 @@ static __always_inline void put_times(const struct unit *unit, struct total *tot
 		totals[event].running -= now - unit->since;
 }
 
+/* On i386 the NMI handler may add to it between the loads of its two halves. */
+static __always_inline u64 read_tally(const u64 *tally)
+{
+	u64 value;
+
+	do {
+		value = READ_ONCE(*tally);
+	} while (BITS_PER_LONG < 64 && value != READ_ONCE(*tally));
+	return value;
+}
+
 static __always_inline void put_totals(struct local_cpu *cpu, struct unit *unit,
 				       struct total *totals, bool adding)
 {
@@ -50,7 +61,7 @@ static __always_inline void put_totals(struct local_cpu *cpu, struct unit *unit,
 		unit_sync(cpu, unit);
 		unit_peek(cpu, unit, values);
 	}
-	counted = unit->counted | ~set->hardware;
+	counted = unit->counted | ~(set->hardware | set->tagged);
 	partial = unit->partial;
 	for (event = 0; event < nr; event++, counted >>= 1, partial >>= 1) {
 		put_figure(&totals[event].count, values[event], adding);
@@ -60,9 +71,9 @@ static __always_inline void put_totals(struct local_cpu *cpu, struct unit *unit,
 	for_each_bit(event, set->sampling) {
 		const struct tally *tally = &unit->tally[event];
 
-		put_figure(&totals[event].samples, READ_ONCE(tally->samples), adding);
-		put_figure(&totals[event].lost, READ_ONCE(tally->lost), adding);
-		put_figure(&totals[event].throttled, READ_ONCE(tally->throttled), adding);
+		put_figure(&totals[event].samples, read_tally(&tally->samples), adding);
+		put_figure(&totals[event].lost, read_tally(&tally->lost), adding);
+		put_figure(&totals[event].throttled, read_tally(&tally->throttled), adding);
 	}
 	if (set->timed)
 		put_times(unit, totals, adding);

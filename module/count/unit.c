@@ -6,6 +6,7 @@
 #include "count/alarm.h"
 #include "count/shortcuts.h"
 #include "count/unit.h"
+#include "output/switches.h"
 
 static size_t tallies_size(const struct set *set)
 {
@@ -44,6 +45,7 @@ void unit_init_counts(struct unit *unit, const struct unit *parent)
 	struct set *set = unit->set;
 	unsigned int event;
 
+	unit->is_out = parent;
 	unit->marks = set->precise ? PERFCTR_MARK_ESTIMATED : 0;
 	for_each_bit(event, set->sampling) {
 		struct pmu_count *count = &unit->hw.count[event];
@@ -120,6 +122,10 @@ static noinline void start_software(struct local_cpu *cpu, struct unit *unit)
 		software_follow(cpu, current);
 	if (unit->set->sources[SOURCE_TSC])
 		unit->tsc_since = pmu_ticks();
+	if (unlikely(unit->set->reports_switches) && unit->is_out)
+		switches_report_in(unit, NULL);
+	if (unlikely(unit->set->tag_ops))
+		unit->set->tag_ops->resume(cpu, unit);
 }
 
 void unit_resume_slow(struct local_cpu *cpu, struct unit *unit)
@@ -169,6 +175,8 @@ void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 		pmu_stop(cpu->pmu, &unit->hw);
 	else if (set->shared)
 		set->shared->halt(cpu, unit);
+	if (unlikely(set->tag_ops))
+		set->tag_ops->halt(unit);
 	if (unlikely(unit->hw.lost))
 		unit_mark_partial(unit, set->hardware);
 	if (set->catches_up)
@@ -180,6 +188,13 @@ void unit_halt_slow(struct local_cpu *cpu, struct unit *unit)
 	if (unit->timed)
 		add_time(unit, unit_clock() - unit->since);
 	unit->live = false;
+}
+
+void unit_switch_out_slow(struct local_cpu *cpu, struct unit *unit)
+{
+	unit_halt_slow(cpu, unit);
+	if (unlikely(unit->set->reports_switches))
+		switches_report_out(cpu, unit, NULL);
 }
 
 void unit_reload(struct local_cpu *cpu, struct unit *unit)
@@ -260,6 +275,8 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 		pmu_sync(cpu->pmu, &unit->hw);
 	else if (unit->set->shared)
 		unit->set->shared->sync(cpu, unit);
+	if (unit->set->tag_ops)
+		unit->set->tag_ops->sync(unit);
 	if (unit->hw.lost)
 		unit_mark_partial(unit, unit->set->hardware);
 }

@@ -48,6 +48,18 @@ static __always_inline void unit_halt(struct local_cpu *cpu, struct unit *unit)
 	}
 }
 
+void unit_switch_out_slow(struct local_cpu *cpu, struct unit *unit);
+
+/* Halts a live unit whose thread leaves the CPU. */
+static __always_inline void unit_switch_out(struct local_cpu *cpu, struct unit *unit)
+{
+	unit->sums[SOURCE_SWITCHES]++;
+	if (likely(unit->simple))
+		unit_halt(cpu, unit);
+	else
+		unit_switch_out_slow(cpu, unit);
+}
+
 /* Halts and resumes a live unit, with its registers loaded afresh. */
 void unit_reload(struct local_cpu *cpu, struct unit *unit);
 
@@ -56,10 +68,12 @@ static __always_inline void unit_start(struct local_cpu *cpu, struct unit *unit,
 	if (unit->started)
 		return;
 	unit->started = true;
-	if (cpu)
+	if (cpu) {
 		unit_resume(cpu, unit);
-	else
+	} else {
 		pmu_forget(&unit->hw); /* so that the switch-in rewrites the state page */
+		unit->is_out = unit->task;
+	}
 }
 
 static __always_inline void unit_stop(struct local_cpu *cpu, struct unit *unit, void *unused)

@@ -14,7 +14,8 @@ bool budget_ran_low(struct local_cpu *cpu, struct pt_regs *regs)
 		pmu_throttle(cpu->pmu, true);
 	}
 	if (budget == BUDGET_BURST / 2)
-		WRITE_ONCE(cpu->asked_at, regs && !user_mode(regs) ? ktime_get_mono_fast_ns() : 0);
+		local64_set(&cpu->asked_at,
+			    regs && !user_mode(regs) ? ktime_get_mono_fast_ns() : 0);
 	if (budget < 0 || budget == BUDGET_BURST / 2)
 		irq_work_queue(&cpu->refill);
 	return budget >= 0;

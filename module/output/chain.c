@@ -2,6 +2,7 @@
 /* Call chains in perf's layout. They are written in an NMI or with interrupts off. */
 #include <linux/perf_event.h>
 
+#include "core/set.h"
 #include "output/chain.h"
 #include "x86/pmu.h"
 
@@ -12,16 +13,23 @@ struct pt_regs *chain_user_regs(struct pt_regs *regs)
 	if (!current->mm || current->flags & PF_KTHREAD)
 		return NULL;
 
-	/* On the way into the kernel they aren't all saved yet. */
+	/* A worker of io_uring has an address space, but was never in user mode. */
 	regs = task_pt_regs(current);
 	return user_mode(regs) && regs->ip && regs->ip < TASK_SIZE_MAX ? regs : NULL;
 }
 
-u64 *chain_add(u64 *end, struct pt_regs *regs, u64 ip, bool kernel)
+struct pt_regs *chain_saved_user_regs(struct pt_regs *regs)
 {
-	u64 *first = end + 1, *at = first, *limit = first + PERFCTR_MAX_STACK;
+	if (!regs || (!user_mode(regs) && pmu_is_entering_kernel(regs)))
+		return NULL;
+	return chain_user_regs(regs);
+}
 
-	if (kernel) {
+u64 *chain_add(const struct set *set, u64 *end, struct pt_regs *regs, u64 ip, bool kernel)
+{
+	u64 *first = end + 1, *at = first, *limit = first + set->max_frames;
+
+	if (kernel && !(set->flags & PERFCTR_SET_NO_KERNEL_FRAMES)) {
 		*at++ = PERF_CONTEXT_KERNEL;
 		*at++ = ip;
 		limit++;
@@ -31,7 +39,7 @@ u64 *chain_add(u64 *end, struct pt_regs *regs, u64 ip, bool kernel)
 
 	/* A PEBS record that waited in the buffer comes with no registers: the stack has changed since. */
 	regs = regs ? chain_user_regs(regs) : NULL;
-	if (at < limit && (regs || !kernel)) {
+	if (at < limit && (regs || !kernel) && !(set->flags & PERFCTR_SET_NO_USER_FRAMES)) {
 		*at++ = PERF_CONTEXT_USER;
 		*at++ = kernel ? regs->ip : ip;
 		limit++;

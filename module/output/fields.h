@@ -9,6 +9,7 @@
 #include "output/chain.h"
 #include "output/overflow.h"
 #include "output/record.h"
+#include "output/ring.h"
 
 /* What a sample's fields are written from. */
 struct occasion {
@@ -17,7 +18,10 @@ struct occasion {
 	unsigned int event;
 	const struct pmu_sample *sample;
 	u64 ip, address, period;
-	bool kernel; /* `ip` is in the kernel */
+	bool kernel;	/* `ip` is in the kernel */
+	bool plain;	/* so the set has the default clock */
+	u64 **stack_at; /* gets the place where the stack is to be inserted, if there is one */
+	struct pt_regs *user_regs; /* if a field needs them, and the task has any */
 };
 
 /* perf's encoding for "nothing is known". */
@@ -45,7 +49,13 @@ static inline u64 *put_tid(u64 *end, const struct occasion *at)
 
 static inline u64 *put_time(u64 *end, const struct occasion *at)
 {
-	*end = at->sample->precise ? at->sample->time : ktime_get_mono_fast_ns();
+	const struct pmu_sample *sample = at->sample;
+
+	if (at->plain || likely(!at->unit->set->clock))
+		*end = sample->precise ? sample->time : ktime_get_mono_fast_ns();
+	else
+		*end = record_other_time(at->unit->set->clock) -
+		       (sample->precise ? ktime_get_mono_fast_ns() - sample->time : 0);
 	return end + 1;
 }
 
@@ -74,7 +84,24 @@ static inline u64 *put_values(u64 *end, const struct occasion *at)
 
 static inline u64 *put_chain(u64 *end, const struct occasion *at)
 {
-	return chain_add(end, at->sample->regs, at->ip, at->kernel);
+	return chain_add(at->unit->set, end, at->sample->regs, at->ip, at->kernel);
+}
+
+static inline u64 *put_user_regs(u64 *end, const struct occasion *at)
+{
+	if (at->user_regs)
+		return pmu_put_user_regs(end, at->user_regs);
+	*end = PERF_SAMPLE_REGS_ABI_NONE;
+	return end + 1;
+}
+
+/* The stack's room and the bytes copied. The ring gets the stack itself between the two. */
+static inline u64 *put_user_stack(u64 *end, const struct occasion *at)
+{
+	*end++ = at->user_regs ? at->unit->set->stack_size : 0;
+	if (at->user_regs)
+		*at->stack_at = end++;
+	return end;
 }
 
 static inline u64 *put_weight(u64 *end, const struct occasion *at)
@@ -86,6 +113,12 @@ static inline u64 *put_weight(u64 *end, const struct occasion *at)
 static inline u64 *put_data_source(u64 *end, const struct occasion *at)
 {
 	*end = at->sample->data_source ?: NO_DATA_SOURCE;
+	return end + 1;
+}
+
+static inline u64 *put_cgroup(u64 *end, const struct occasion *at)
+{
+	*end = cgroup_id(task_cgroup_v2(current));
 	return end + 1;
 }
 
@@ -108,8 +141,11 @@ static const struct field fields[] = {
 	{ PERFCTR_SAMPLE_PERIOD, 1, true, put_period },
 	{ PERFCTR_SAMPLE_READ, 3 + 2 * PERFCTR_MAX_EVENTS, false, put_values },
 	{ PERFCTR_SAMPLE_CALLCHAIN, 3 + PERFCTR_MAX_STACK, false, put_chain },
+	{ PERFCTR_SAMPLE_REGS_USER, 1 + PERFCTR_NR_USER_REGS, false, put_user_regs },
+	{ PERFCTR_SAMPLE_STACK_USER, 2, false, put_user_stack },
 	{ PERFCTR_SAMPLE_WEIGHT, 1, false, put_weight },
 	{ PERFCTR_SAMPLE_DATA_SRC, 1, false, put_data_source },
+	{ PERFCTR_SAMPLE_CGROUP, 1, false, put_cgroup },
 };
 
 static __always_inline u64 *put_row(u64 *end, u64 type, bool plain, const struct occasion *at,

@@ -9,6 +9,20 @@
 
 struct scratch __percpu *record_scratch;
 
+u64 record_other_time(enum perfctr_clock clock)
+{
+	switch (clock) {
+	case PERFCTR_CLOCK_MONOTONIC_RAW:
+		return ktime_get_raw_fast_ns();
+	case PERFCTR_CLOCK_REALTIME:
+		return ktime_get_real_fast_ns();
+	case PERFCTR_CLOCK_BOOTTIME:
+		return ktime_get_boot_fast_ns();
+	default:
+		return ktime_get_tai_fast_ns();
+	}
+}
+
 u64 *record_add_values(struct local_cpu *cpu, const struct unit *unit, u64 *end)
 {
 	const struct set *set = unit->set;
@@ -70,7 +84,7 @@ static noinline bool report_lost(const struct unit *unit, struct ring *ring, uns
 {
 	u64 record[3 + TRAILER_WORDS] = { [1] = event + 1, [2] = local_xchg(&ring->lost, 0) };
 	u64 *end = record_add_trailer(unit->set, record + 3, record_ids(unit),
-				      ktime_get_mono_fast_ns(), event);
+				      record_time(unit->set), event);
 
 	if (!record[2] || put_in_ring(unit->set, ring, record, end, PERF_RECORD_LOST, 0))
 		return true;
@@ -108,10 +122,27 @@ bool record_write(const struct unit *unit, u64 *record, const u64 *end, u32 type
 	return false;
 }
 
+bool record_write_with_stack(const struct unit *unit, u64 *record, const u64 *end, u16 misc,
+			     unsigned int event, const struct ring_insert *stack)
+{
+	unsigned int size = (end - record) * sizeof(*record) + stack->room;
+	struct ring *ring = ring_here(unit->set);
+
+	lockdep_assert_irqs_disabled();
+	if (unlikely(!ring))
+		return false;
+	record[0] = record_header(PERF_RECORD_SAMPLE, misc, size);
+	if ((likely(!local_read(&ring->lost)) || report_lost(unit, ring, event)) &&
+	    likely(ring_write_inserting(unit->set, ring, record, size, stack)))
+		return true;
+	local_inc(&ring->lost);
+	return false;
+}
+
 void record_finish(const struct unit *unit, u64 *record, u64 *end, u32 type, u16 misc,
 		   unsigned int event)
 {
-	end = record_add_trailer(unit->set, end, record_ids(unit), ktime_get_mono_fast_ns(), event);
+	end = record_add_trailer(unit->set, end, record_ids(unit), record_time(unit->set), event);
 	record_write(unit, record, end, type, misc, event);
 }
 

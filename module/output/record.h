@@ -7,6 +7,8 @@
 
 #include "core/unit.h"
 
+struct ring_insert;
+
 /* The longest record is one with a path, its fields and its trailer. */
 #define MAX_RECORD_WORDS (32 + PATH_MAX / sizeof(u64))
 
@@ -39,16 +41,27 @@ static __always_inline u64 record_header(u32 type, u16 misc, unsigned int size)
 	return record_pair(type, misc | size << 16);
 }
 
+u64 record_other_time(enum perfctr_clock clock);
+
+/* Now, by the clock of the set's records. */
+static __always_inline u64 record_time(const struct set *set)
+{
+	return likely(!set->clock) ? ktime_get_mono_fast_ns() : record_other_time(set->clock);
+}
+
+static __always_inline u64 record_ids_of(const struct set *set, struct task_struct *task)
+{
+	if (unlikely(!pid_alive(task)))
+		return U64_MAX; /* -1 twice, as from perf: 0 would be the idle task */
+	return record_pair(task_tgid_nr_ns(task, set->pid_ns), task_pid_nr_ns(task, set->pid_ns));
+}
+
 /* The pid and tid of `current`. That is another task for a CPU's unit, and during a switch. */
 static __always_inline u64 record_ids(const struct unit *unit)
 {
-	struct pid_namespace *ns = unit->set->pid_ns;
-
 	if (likely(unit->task == current))
 		return record_pair(unit->pid, unit->tid);
-	if (unlikely(!pid_alive(current)))
-		return U64_MAX; /* -1 twice, as from perf: 0 would be the idle task */
-	return record_pair(task_tgid_nr_ns(current, ns), task_pid_nr_ns(current, ns));
+	return record_ids_of(unit->set, current);
 }
 
 /* These append at `end` and return the new end. */
@@ -59,6 +72,10 @@ u64 *record_add_trailer(const struct set *set, u64 *end, u64 ids, u64 time, unsi
 /* False if the record is lost; the ring will say so when it has room again. */
 bool record_write(const struct unit *unit, u64 *record, const u64 *end, u32 type, u16 misc,
 		  unsigned int event);
+
+/* The same for a sample that holds a piece of the user's stack. */
+bool record_write_with_stack(const struct unit *unit, u64 *record, const u64 *end, u16 misc,
+			     unsigned int event, const struct ring_insert *stack);
 
 /* Adds a trailer for `current` and this moment to a record that is no sample, and writes it. */
 void record_finish(const struct unit *unit, u64 *record, u64 *end, u32 type, u16 misc,

@@ -3,6 +3,7 @@
 #define PERFCTR_OUTPUT_RING_H
 
 #include <asm/local.h>
+#include <asm/local64.h>
 
 #include "core/set.h"
 
@@ -14,7 +15,7 @@ struct ring {
 	struct perfctr_ring_control *control;
 	u8 *data;
 	unsigned long size, watermark;
-	local_t head;		  /* the end of what writers have reserved */
+	local64_t head;		  /* the end of what writers have reserved */
 	local_t lost;		  /* records that no LOST record has told of yet */
 	unsigned long urgent_end; /* poll wakes until the reader has passed this place */
 	unsigned int writers;
@@ -24,6 +25,17 @@ struct ring {
 
 /* Writes a record whole, or not at all. */
 bool ring_write(struct set *set, struct ring *ring, const void *record, unsigned int size);
+
+/* User memory that goes into a record, straight from the task's pages. */
+struct ring_insert {
+	unsigned int at; /* the offset in the record, whose bytes from there on follow the insert */
+	unsigned int room; /* what can't be copied is zeroed */
+	unsigned long address;
+};
+
+/* The same with an insert, which `size` includes. The word at insert->at gets the bytes copied. */
+bool ring_write_inserting(struct set *set, struct ring *ring, void *record, unsigned int size,
+			  const struct ring_insert *insert);
 
 /* Has poll wake for what this CPU's ring holds now, although it may be below the watermark. */
 void ring_urge(struct set *set);
@@ -37,10 +49,16 @@ static __always_inline struct ring *ring_here(const struct set *set)
 }
 
 /* If the tail is garbage, the ring looks full or the reader's own records get overwritten. */
-static __always_inline unsigned long ring_used(const struct ring *ring, unsigned long head)
+static __always_inline u64 ring_used(const struct ring *ring, u64 head)
 {
 	/* Pairs with the reader's release: it is done with the bytes before the tail. */
-	return head - smp_load_acquire(&ring->control->tail);
+	return head - atomic64_read_acquire((atomic64_t *)&ring->control->tail);
+}
+
+/* Pairs with the reader's acquire. The atomic keeps the two halves together on i386. */
+static __always_inline void ring_show_head(struct ring *ring, u64 head)
+{
+	atomic64_set_release((atomic64_t *)&ring->control->head, head);
 }
 
 /*
@@ -49,8 +67,8 @@ static __always_inline unsigned long ring_used(const struct ring *ring, unsigned
  */
 static __always_inline u64 *ring_room(struct ring *ring, unsigned int size)
 {
-	unsigned long head = local_read(&ring->head), offset = head & (ring->size - 1);
-	unsigned long used = ring_used(ring, head);
+	u64 head = local64_read(&ring->head), used = ring_used(ring, head);
+	unsigned long offset = head & (ring->size - 1);
 
 	if (ring->writers || local_read(&ring->lost) || offset + size > ring->size ||
 	    used > ring->size - size || (used + size >= ring->watermark && READ_ONCE(ring->wanted)))
@@ -60,10 +78,10 @@ static __always_inline u64 *ring_room(struct ring *ring, unsigned int size)
 
 static __always_inline void ring_commit(struct ring *ring, unsigned int size)
 {
-	unsigned long head = local_read(&ring->head) + size;
+	u64 head = local64_read(&ring->head) + size;
 
-	local_set(&ring->head, head);
-	smp_store_release(&ring->control->head, head); /* pairs with the reader's acquire */
+	local64_set(&ring->head, head);
+	ring_show_head(ring, head);
 }
 
 #endif

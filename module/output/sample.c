@@ -15,6 +15,7 @@
 #define FIRST_STEERED_PERIOD 1024
 #define MAX_STEERED_PERIOD S32_MAX
 #define MAX_GROWTH 16
+#define NEED_USER_REGS (PERFCTR_SAMPLE_REGS_USER | PERFCTR_SAMPLE_STACK_USER)
 
 /* The most words in a sample, or 0 if `type` has a bit that is no field, or no plain one. */
 static unsigned int sample_words(u64 type, bool plain)
@@ -36,9 +37,23 @@ bool sample_type_is_known(u64 type)
 	return sample_words(type, false);
 }
 
+unsigned int sample_most_bytes(const struct set *set)
+{
+	return sample_words(set->sample_type, false) * sizeof(u64) + set->stack_size;
+}
+
+unsigned int sample_stack_size(u64 type, unsigned int wanted)
+{
+	unsigned int room = U16_MAX / sizeof(u64) - sample_words(type, false);
+
+	if (!(type & PERFCTR_SAMPLE_STACK_USER))
+		return 0;
+	return min_t(unsigned int, wanted ?: PERFCTR_DEFAULT_STACK_SIZE, room * sizeof(u64));
+}
+
 unsigned int sample_plain_size(const struct set *set, unsigned int event)
 {
-	if (!set->sample_type ||
+	if (!set->sample_type || set->clock || set->cgroups ||
 	    set->event[event].flags & (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL))
 		return 0;
 	return sample_words(set->sample_type, true) * sizeof(u64);
@@ -57,8 +72,8 @@ u64 sample_first_period(const struct set *set, unsigned int index)
 	if (!(event->flags & PERFCTR_EVENT_FREQUENCY))
 		return period;
 	if (is_clock(set, index))
-		return max_t(u64, NSEC_PER_SEC / period, PERFCTR_MIN_CLOCK_PERIOD);
-	return set->hardware & BIT_ULL(index) ?
+		return max_t(u64, NSEC_PER_SEC / (u32)period, PERFCTR_MIN_CLOCK_PERIOD);
+	return (set->hardware | set->tagged) & BIT_ULL(index) ?
 		       max_t(u64, FIRST_STEERED_PERIOD, event->min_period) :
 		       1;
 }
@@ -70,7 +85,7 @@ static noinline void steer_period(struct unit *unit, unsigned int index, u64 eve
 	struct pmu_count *count = &unit->hw.count[index];
 	struct tally *tally = &unit->tally[index];
 	u64 now = unit_time(unit, unit_clock());
-	u64 wanted = NSEC_PER_SEC / READ_ONCE(event->period);
+	u64 wanted = NSEC_PER_SEC / (u32)READ_ONCE(event->period);
 	u64 took = max_t(s64, now - tally->last_sample, wanted / MAX_GROWTH + 1);
 	u64 ideal = div64_u64(min_t(u64, events, MAX_STEERED_PERIOD) * wanted, took);
 
@@ -113,7 +128,7 @@ static noinline void note_throttle(struct unit *unit, unsigned int event, bool t
 	unit->throttling ^= BIT_ULL(event);
 	if (!unit->set->sample_type)
 		return;
-	record[1] = ktime_get_mono_fast_ns();
+	record[1] = record_time(unit->set);
 	record[2] = event + 1;
 	record[3] = event + 1; /* the stream id */
 	record_finish(unit, record, record + 4,
@@ -139,18 +154,37 @@ static noinline u64 user_ip(void)
 	return regs ? regs->ip : 0;
 }
 
+static noinline bool write_with_stack(const struct unit *unit, u64 *record, const u64 *end,
+				      u16 misc, unsigned int event, const u64 *stack_at,
+				      struct pt_regs *user_regs)
+{
+	struct ring_insert stack = {
+		.at = (stack_at - record) * sizeof(*record),
+		.room = unit->set->stack_size,
+		.address = pmu_user_stack_pointer(user_regs),
+	};
+
+	return record_write_with_stack(unit, record, end, misc, event, &stack);
+}
+
 static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *unit,
 					 unsigned int event, const struct pmu_sample *sample,
 					 u64 address, u64 period)
 {
 	const struct set *set = unit->set;
 	bool shows_kernel = set->event[event].flags & PERFCTR_EVENT_KERNEL;
-	struct occasion at = { cpu, unit, event, sample, .address = address, .period = period };
+	u64 *record = record_begin(), *stack_at = NULL, *end;
+	struct occasion at = { cpu,
+			       unit,
+			       event,
+			       sample,
+			       .address = address,
+			       .period = period,
+			       .stack_at = &stack_at };
 	u16 misc = sample->exact_ip ? PERF_RECORD_MISC_EXACT_IP : 0;
-	u64 *record = record_begin(), *end;
 
 	at.ip = sample->precise ? sample->ip : sample->regs->ip;
-	at.kernel = sample->precise ? (s64)at.ip < 0 : !user_mode(sample->regs);
+	at.kernel = sample->precise ? pmu_is_kernel_address(at.ip) : !user_mode(sample->regs);
 	if (unlikely(at.kernel && !shows_kernel)) {
 		at.ip = user_ip();
 		at.kernel = false;
@@ -158,9 +192,27 @@ static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *uni
 	}
 	if (!shows_kernel && address >= TASK_SIZE_MAX)
 		at.address = 0;
+	if (set->sample_type & NEED_USER_REGS)
+		at.user_regs = chain_saved_user_regs(sample->regs);
 	end = put_fields(record + 1, set->sample_type, false, &at);
 	misc |= at.kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	if (stack_at)
+		return write_with_stack(unit, record, end, misc, event, stack_at, at.user_regs);
 	return record_write(unit, record, end, PERF_RECORD_SAMPLE, misc, event);
+}
+
+static __always_inline void deliver_sample(struct local_cpu *cpu, struct unit *unit,
+					   unsigned int event, const struct pmu_sample *sample,
+					   u64 address, u64 period)
+{
+	struct set *set = unit->set;
+
+	if (likely(!set->sample_type || write_sample(cpu, unit, event, sample, address, period)))
+		unit->tally[event].samples++;
+	else
+		unit->tally[event].lost++;
+	if (unlikely(set->event[event].flags & PERFCTR_EVENT_SIGNAL))
+		signal_overflow(set, event);
 }
 
 /* Ends the period that is due at `total`. With no `sample`, it passes unseen. */
@@ -180,15 +232,8 @@ static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit,
 	else if (unlikely(skipped))
 		tally->throttled += skipped;
 
-	if (likely(sample)) {
-		if (likely(!set->sample_type ||
-			   write_sample(cpu, unit, event, sample, address, period)))
-			tally->samples++;
-		else
-			tally->lost++;
-		if (unlikely(flags & PERFCTR_EVENT_SIGNAL))
-			signal_overflow(set, event);
-	}
+	if (likely(sample && !unit->ignores_task))
+		deliver_sample(cpu, unit, event, sample, address, period);
 	if (steered)
 		steer_period(unit, event, period);
 	count->next += count->period;
@@ -246,8 +291,45 @@ void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total
 				       .event = event,
 				       .sample = &(struct pmu_sample){},
 				       .ip = regs->ip,
+				       .plain = true,
 				       .period = count->period });
 	ring_commit(ring, size);
+}
+
+/* The event's total moves with its samples, and its next sample stays as far away as it was. */
+static void add_tagged(struct unit *unit, unsigned int event, u64 amount)
+{
+	unit->hw.count[event].base += amount;
+	unit->hw.count[event].next += amount;
+}
+
+void sample_tagged(struct unit *unit, u64 events, u64 period, const struct pmu_sample *sample)
+{
+	unsigned int event, first = __ffs64(unit->set->tagged);
+	struct local_cpu *cpu = this_local_cpu();
+	bool allowed = budget_take(cpu, sample->regs);
+
+	if (allowed == !!(unit->throttling & BIT_ULL(first)))
+		note_throttle(unit, first, !allowed);
+	for_each_bit(event, events) {
+		add_tagged(unit, event, period);
+		if (!allowed)
+			unit->tally[event].throttled +=
+				max_t(u64, div64_u64(period, unit->hw.count[first].period), 1);
+		else if (!unit->ignores_task)
+			deliver_sample(cpu, unit, event, sample, sample->address, period);
+	}
+	if (unit->set->event[first].flags & PERFCTR_EVENT_FREQUENCY)
+		steer_period(unit, first, period);
+}
+
+void sample_tags_throttled(struct unit *unit, u64 passed)
+{
+	unsigned int first = __ffs64(unit->set->tagged);
+	u64 period = unit->hw.count[first].period, periods = div64_u64(passed, period);
+
+	add_tagged(unit, first, periods * period);
+	unit->tally[first].throttled += periods;
 }
 
 void sample_reloaded(struct pmu_context *context, unsigned int event)
@@ -260,7 +342,8 @@ void sample_software(struct local_cpu *cpu, struct unit *unit, unsigned int even
 {
 	u32 mode = user_mode(regs) ? PERFCTR_EVENT_USER : PERFCTR_EVENT_KERNEL;
 	struct pmu_sample sample = { .regs = regs };
-	bool wanted = unit->set->event[event].flags & mode;
+	bool wanted = unit->set->event[event].flags & mode ||
+		      unit->set->sources[SOURCE_SWITCHES] & BIT_ULL(event);
 
 	lockdep_assert_irqs_disabled();
 	if (total < unit->hw.count[event].next)

@@ -3,12 +3,25 @@
  * Overflow signals. One signal is out at a time, until the program rearms the set. Other events
  * that overflow meanwhile wait for theirs; more overflows of the signalled event get none.
  */
+#include <linux/ptrace.h>
 #include <linux/sched/signal.h>
 
 #include "core/set.h"
 #include "output/signals.h"
 
 #define ARMED (-1)
+
+bool signal_is_for_tracer(const struct set *set, struct task_struct *task)
+{
+	struct task_struct *tracer;
+	bool traced;
+
+	rcu_read_lock();
+	tracer = ptrace_parent(task);
+	traced = tracer && task_tgid(tracer) == set->owner_process;
+	rcu_read_unlock();
+	return traced;
+}
 
 static void send_overflow_signal(struct irq_work *work)
 {
@@ -21,8 +34,8 @@ static void send_overflow_signal(struct irq_work *work)
 	info.si_code = SI_QUEUE;
 	info.si_int = READ_ONCE(set->signal_event);
 	rcu_read_lock();
-	task = pid_task(set->owner, PIDTYPE_PID);
-	if (task && info.si_signo)
+	task = pid_task(set->tracee ?: set->owner, PIDTYPE_PID);
+	if (task && info.si_signo && (!set->tracee || signal_is_for_tracer(set, task)))
 		send_sig_info(info.si_signo, &info, task);
 	rcu_read_unlock();
 }

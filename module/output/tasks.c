@@ -11,7 +11,7 @@ static void write_task(struct unit *unit, u32 type, struct task_struct *task,
 
 	record[1] = record_pair(task_tgid_nr_ns(task, ns), task_tgid_nr_ns(parent, ns));
 	record[2] = record_pair(task_pid_nr_ns(task, ns), task_pid_nr_ns(parent, ns));
-	record[3] = ktime_get_mono_fast_ns();
+	record[3] = record_time(unit->set);
 	record_finish(unit, record, record + 4, type, 0, 0);
 }
 

@@ -2,17 +2,13 @@
 /*
  * A live unit's time is cut into stretches, from a resume or a read to the next read or the halt.
  * A stretch is whole if perf never took the event's counter away during it. Any other makes the
- * value partial; in a multiplexed set it is left out instead, and its time counts as idle.
+ * value partial; in a multiplexed set it is left out instead, with the rest of its group, and its
+ * time counts as idle.
  */
 #include "core/local_cpu.h"
 #include "shared/counting.h"
 #include "shared/events.h"
 #include "shared/overflow.h"
-
-static u64 gap_of(const struct perf_event *event)
-{
-	return event->total_time_enabled - event->total_time_running;
-}
 
 /* The PMU has to be off, since some of its registers are only written when it is switched on. */
 static void restart_event(struct perf_event *event, u64 period, u64 left, u64 *count)
@@ -61,33 +57,59 @@ static void begin_stretch(struct unit *unit, unsigned int index, struct perf_eve
 	if (!perf_event_counts_here(event) || perf_event_is_throttled(event))
 		return;
 	reading->offset = unit->hw.count[index].base - take_up_event(unit, index, event);
-	reading->gap = gap_of(event);
+	reading->gap = perf_event_gap(event);
 	barrier(); /* with perf's NMI handler, which uses the offset if the id is the event's */
 	WRITE_ONCE(reading->id, event->id);
 }
 
-/* Returns whether the stretch was whole. */
-static bool end_stretch(struct unit *unit, unsigned int index, struct perf_event *event,
-			const struct shared_reading *reading)
+static bool is_followed(const struct perf_event *event, const struct shared_reading *reading)
 {
-	bool whole;
+	return event && event->id == reading->id;
+}
 
-	if (!event || event->id != reading->id)
+/* Brings the event's count up to date, and returns whether the stretch was whole. */
+static bool end_stretch(struct perf_event *event, const struct shared_reading *reading)
+{
+	if (!is_followed(event, reading) || !perf_event_counts_here(event))
 		return false;
-	whole = perf_event_counts_here(event);
-	if (whole)
-		event->pmu->read(event);
-	whole = whole && gap_of(event) == reading->gap && !perf_event_is_throttled(event);
-	if (whole || !unit->set->multiplexed) {
-		unit->hw.count[index].base = reading->offset + local64_read(&event->count);
-		unit->counted |= BIT_ULL(index);
-	}
-	return whole;
+	event->pmu->read(event);
+	return perf_event_gap(event) == reading->gap && !perf_event_is_throttled(event);
 }
 
 static u64 events_here(const struct unit *unit)
 {
-	return unit->set->hardware & ~unit->idle_events;
+	return unit->set->hardware & ~unit->set->plans->absent[unit->core_type];
+}
+
+static u64 with_their_groups(const struct set *set, u64 events)
+{
+	unsigned int index;
+
+	for (index = set->nr_events - 1; index > 0; index--) {
+		if (set->event[index].flags & PERFCTR_EVENT_GROUPED && events & BIT_ULL(index))
+			events |= BIT_ULL(index - 1);
+	}
+	for (index = 1; index < set->nr_events; index++) {
+		if (set->event[index].flags & PERFCTR_EVENT_GROUPED && events & BIT_ULL(index - 1))
+			events |= BIT_ULL(index);
+	}
+	return events;
+}
+
+/*
+ * The `broken` events were idle from `from` until now, and are taken to stay so; the others run.
+ * An event in idle_events is idle from unit->since on, and its idle time is offset to suit that.
+ */
+static void note_idle(struct unit *unit, u64 broken, u64 from)
+{
+	u64 were_idle = unit->idle_events & events_here(unit);
+	unsigned int index;
+
+	for_each_bit(index, unit->timed ? broken & ~were_idle : 0)
+		unit->idle[index] -= from - unit->since;
+	for_each_bit(index, unit->timed ? were_idle & ~broken : 0)
+		unit->idle[index] += from - unit->since;
+	unit->idle_events = (unit->idle_events & ~were_idle) | broken;
 }
 
 static void shared_resume(struct local_cpu *cpu, struct unit *unit)
@@ -120,12 +142,20 @@ static void shared_resume(struct local_cpu *cpu, struct unit *unit)
 		begin_stretch(unit, index, found[index], &here->reading[index]);
 }
 
+static noinline u64 handle_broken(struct unit *unit, u64 broken)
+{
+	if (unit->set->multiplexed)
+		return with_their_groups(unit->set, broken) & events_here(unit);
+	unit_mark_partial(unit, broken);
+	return broken;
+}
+
 static void end_stretches(struct unit *unit, bool goes_on)
 {
 	struct perf_event *found[PERFCTR_MAX_EVENTS] __uninitialized;
 	struct shared_set *shared = unit->set->shared_set;
 	struct shared_cpu *here = shared ? this_cpu_ptr(shared->cpus) : NULL;
-	u64 now = unit->timed ? unit_clock() : 0;
+	u64 broken = 0;
 	unsigned int index;
 
 	if (!here || here->live != unit)
@@ -134,16 +164,25 @@ static void end_stretches(struct unit *unit, bool goes_on)
 		WRITE_ONCE(here->live, NULL);
 	shared_find_events(shared, unit, found);
 	for_each_bit(index, events_here(unit)) {
-		if (end_stretch(unit, index, found[index], &here->reading[index]))
-			continue;
-		if (unit->timed)
-			unit->idle[index] += now - here->since;
-		if (!unit->set->multiplexed)
-			unit_mark_partial(unit, BIT_ULL(index));
-		if (goes_on)
-			begin_stretch(unit, index, found[index], &here->reading[index]);
+		if (!end_stretch(found[index], &here->reading[index]))
+			broken |= BIT_ULL(index);
 	}
-	here->since = now;
+	if (unlikely(broken))
+		broken = handle_broken(unit, broken);
+	if (unlikely(broken | unit->idle_events))
+		note_idle(unit, broken, here->since);
+	for_each_bit(index, events_here(unit) & ~(unit->set->multiplexed ? broken : 0)) {
+		if (!is_followed(found[index], &here->reading[index]))
+			continue;
+		unit->hw.count[index].base = here->reading[index].offset +
+					     local64_read(&found[index]->count);
+		unit->counted |= BIT_ULL(index);
+	}
+	if (!goes_on)
+		return;
+	for_each_bit(index, broken)
+		begin_stretch(unit, index, found[index], &here->reading[index]);
+	here->since = unit->timed ? unit_clock() : 0;
 }
 
 static void shared_halt(struct local_cpu *cpu, struct unit *unit)

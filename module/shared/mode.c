@@ -63,7 +63,13 @@ static bool leaves_shared_mode(enum perfctr_reason reason)
 
 static bool choose_mode(struct set *set, struct perfctr_refusal *refusal)
 {
-	if (set->flags & PERFCTR_SET_SHARED) {
+	bool needs_perf = set->precise & set->hardware && pmu_precision_needs_perf();
+
+	if (needs_perf && set->flags & PERFCTR_SET_DIRECT) {
+		refusal->reason = PERFCTR_NO_PEBS;
+		return false;
+	}
+	if (needs_perf || set->flags & PERFCTR_SET_SHARED) {
 		if (pmu_lease_is_held()) {
 			refusal->reason = PERFCTR_MODE_TAKEN;
 			return false;
@@ -88,7 +94,7 @@ bool mode_get(struct set *set, struct perfctr_refusal *refusal)
 		return true;
 	set->has_mode = choose_mode(set, refusal);
 	if (!set->has_mode)
-		refusal->event = __ffs64(set->hardware);
+		refusal->event = __ffs64(set->precise & set->hardware ?: set->hardware);
 	return set->has_mode;
 }
 

@@ -26,6 +26,12 @@ static inline bool perf_event_counts_here(const struct perf_event *event)
 	       event->oncpu == smp_processor_id();
 }
 
+/* The time for which perf has kept the event off the CPU. */
+static inline u64 perf_event_gap(const struct perf_event *event)
+{
+	return event->total_time_enabled - event->total_time_running;
+}
+
 /* perf stops the counter of an event that interrupts too often, until its next tick. */
 static inline bool perf_event_is_throttled(const struct perf_event *event)
 {

@@ -7,6 +7,7 @@
 #include "core/values.h"
 #include "count/members.h"
 #include "count/unit.h"
+#include "output/signals.h"
 #include "target/access.h"
 #include "target/attach.h"
 #include "target/enlist.h"
@@ -315,6 +316,21 @@ static void put_target(struct task_access *access)
 	put_task_struct(access->task);
 }
 
+/* A signal for another thread is for its tracer to catch. */
+static int aim_signal(struct attachment *at, struct task_struct *task)
+{
+	struct set *set = at->set;
+
+	if (!set->signal || set->target->is_caller)
+		return 0;
+	if (!signal_is_for_tracer(set, task)) {
+		at->refusal->reason = PERFCTR_BAD_REQUEST;
+		return -EINVAL;
+	}
+	set->tracee = get_task_pid(task, PIDTYPE_PID);
+	return set->tracee ? 0 : -ESRCH;
+}
+
 int attach_prepare(struct attachment *at)
 {
 	struct task_access access = {
@@ -325,7 +341,9 @@ int attach_prepare(struct attachment *at)
 
 	if (!access.task)
 		return give_reason(at, -ESRCH);
-	err = access_ask_for_task(at->set, &access) ?: alloc_recruits(at, &access);
+	err = aim_signal(at, access.task)		    ?:
+		      access_ask_for_task(at->set, &access) ?:
+							      alloc_recruits(at, &access);
 	if (err)
 		put_target(&access);
 	return give_reason(at, err);

@@ -129,7 +129,8 @@ static bool cpus_may_meet(const struct set *set, const struct set *other)
 /* A thread's switches and migrations come from its preempt notifier, but a CPU has none. */
 static unsigned int cpus_hooks(const struct set *set)
 {
-	bool follows_tasks = set_counts_completed_faults(set) || set->precise;
+	bool follows_tasks = set_counts_completed_faults(set) || set->precise ||
+			     set->reports_switches;
 
 	return (follows_tasks || set->sources[SOURCE_SWITCHES] ? BIT(HOOK_SWITCH) : 0) |
 	       (set->sources[SOURCE_MIGRATIONS] ? BIT(HOOK_MIGRATE) : 0);

@@ -15,6 +15,10 @@
 #include "target/thread.h"
 #include FAULT_EVENTS_HEADER
 
+#ifdef CONFIG_CGROUPS
+#include <trace/events/cgroup.h>
+#endif
+
 /* These stay on, so that opening a set patches no code. They cost other tasks a few loads. */
 #define PERMANENT (BIT(HOOK_FORK) | BIT(HOOK_EXEC) | BIT(HOOK_EXIT))
 
@@ -50,6 +54,7 @@ static struct hook_state {
 	[HOOK_SHARED_SWITCH] = { "sched_switch", probe_shared_switch },
 	[HOOK_LINK] = { "sched_switch", thread_on_switch },
 	[HOOK_MIGRATE] = { "sched_migrate_task", probe_migration },
+	[HOOK_CGROUP_MOVE] = { "cgroup_attach_task", probe_cgroup_move },
 	[HOOK_RENAME] = { "task_rename", probe_rename },
 	[HOOK_MMAP] = { "perf_event_mmap", .kprobe_handler = mmap_entered },
 	[HOOK_SHARED_EXIT] = { "perf_event_exit_task", .kprobe_handler = perf_exit_entered },
@@ -69,6 +74,9 @@ static void check_probe_types(void)
 	check_trace_callback_type_sched_switch(probe_shared_switch);
 	check_trace_callback_type_sched_migrate_task(probe_migration);
 	check_trace_callback_type_task_rename(probe_rename);
+#ifdef CONFIG_CGROUPS
+	check_trace_callback_type_cgroup_attach_task(probe_cgroup_move);
+#endif
 }
 
 static int attach_probe(struct hook_state *hook)
@@ -143,7 +151,7 @@ unsigned int hooks_needed(const struct set *set)
 		needed |= BIT(HOOK_MMAP);
 	if (set->shared && !set->target->counts_cpus)
 		needed |= BIT(HOOK_SHARED_SWITCH) | BIT(HOOK_SHARED_EXIT);
-	if (set->precise && !set->shared)
+	if (set->precise & set->hardware && !set->shared)
 		needed |= BIT(HOOK_GUESTS);
 	return needed;
 }
@@ -174,4 +182,5 @@ void hooks_exit(void)
 	hooks_put(PERMANENT);
 	sets_unlock();
 	tracepoint_synchronize_unregister();
+	kick_all_cpus_sync(); /* for the calls that probe_cgroup_move() has sent */
 }

@@ -114,7 +114,8 @@ static void exec_unit(struct local_cpu *cpu, struct unit *unit, bool privileged_
 {
 	struct set *set = unit->set;
 
-	WRITE_ONCE(set->signal, 0); /* the handler is gone */
+	if (!set->tracee)
+		WRITE_ONCE(set->signal, 0); /* the handler is gone */
 	if (privileged_exec && !set->privileged) {
 		WRITE_ONCE(set->incomplete, true);
 		detach_own_unit(cpu, unit);

@@ -178,7 +178,6 @@ int placement_plan(struct attachment *at, const struct perfctr_event *events, st
 	if (err)
 		return err;
 	set->plans = room;
-	set->precise = room->precise;
 
 	/* perf's other users can make a set take turns that would fit by itself. */
 	set->multiplexed = room->nr_rounds > 1 ||

@@ -5,7 +5,9 @@
 #include "count/unit.h"
 #include "output/budget.h"
 #include "output/sample.h"
+#include "output/switches.h"
 #include "output/tasks.h"
+#include "target/cgroup_rows.h"
 #include "target/probes.h"
 
 static noinline void sample_fault(struct local_cpu *cpu, struct unit *unit, enum source source,
@@ -77,8 +79,15 @@ void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 	pmu_deliver_pebs(cpu->pmu);
 	software_follow(cpu, next);
 	list_for_each_entry(unit, &cpu->units, in_owner) {
-		if (unit->live)
-			unit->sums[SOURCE_SWITCHES]++;
+		bool reports = unit->live && unit->set->reports_switches;
+
+		unit->sums[SOURCE_SWITCHES] += unit->live;
+		if (unlikely(reports))
+			switches_report_out(cpu, unit, next);
+		if (unit->set->cgroups)
+			cgroup_rows_follow(cpu, unit, next);
+		if (unlikely(reports))
+			switches_report_in(unit, next);
 	}
 }
 
@@ -91,10 +100,8 @@ void probe_shared_switch(void *data, SWITCH_PROBE_ARGS(prev, next))
 	if (!cpu->thread)
 		return;
 	list_for_each_entry(unit, &cpu->thread->units, in_owner) {
-		if (unit->live && unit->set->shared) {
-			unit->sums[SOURCE_SWITCHES]++;
-			unit_halt_slow(cpu, unit);
-		}
+		if (unit->live && unit->set->shared)
+			unit_switch_out(cpu, unit);
 	}
 }
 
@@ -120,8 +127,53 @@ void probe_shared_exit(void)
 
 void probe_migration(void *data, struct task_struct *task, int to)
 {
-	if (task_cpu(task) != to)
-		atomic_long_inc(&per_cpu(local_cpus, to).arrivals);
+	if (task_cpu(task) == to)
+		return;
+	atomic_long_inc(&per_cpu(local_cpus, to).arrivals);
+	cgroup_rows_count_migration(task, to);
+}
+
+static void follow_cgroups_here(void *unused)
+{
+	struct local_cpu *cpu = this_local_cpu();
+	struct unit *unit;
+
+	list_for_each_entry(unit, &cpu->units, in_owner) {
+		if (unit->set->cgroups)
+			cgroup_rows_follow(cpu, unit, current);
+	}
+}
+
+static DEFINE_PER_CPU(call_single_data_t, cgroup_calls);
+
+static void ask_to_follow_cgroups(unsigned int id)
+{
+	call_single_data_t *call = &per_cpu(cgroup_calls, id);
+
+	/* No initialiser can do this: a module's per-CPU data isn't relocated. */
+	WRITE_ONCE(call->func, follow_cgroups_here);
+	smp_call_function_single_async(id, call);
+}
+
+/*
+ * A task that moves may be running, or about to. The kernel holds a global spinlock here, so we can't
+ * wait for the other CPUs. A call that is still pending will see this move too.
+ */
+void probe_cgroup_move(void *data, struct cgroup *to, const char *path, struct task_struct *task,
+		       bool whole_process)
+{
+	unsigned long flags;
+	unsigned int id;
+
+	smp_mb(); /* a pending call is unlocked before it looks at the task's cgroup */
+	local_irq_save(flags);
+	for_each_online_cpu(id) {
+		if (id == smp_processor_id())
+			follow_cgroups_here(NULL);
+		else if (!list_empty(&per_cpu(local_cpus, id).units))
+			ask_to_follow_cgroups(id);
+	}
+	local_irq_restore(flags);
 }
 
 /* A task may rename only the threads of its own process. */

@@ -12,6 +12,8 @@ void probe_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
 void probe_shared_switch(void *data, SWITCH_PROBE_ARGS(prev, next));
 void probe_shared_exit(void);
 void probe_migration(void *data, struct task_struct *task, int to);
+void probe_cgroup_move(void *data, struct cgroup *to, const char *path, struct task_struct *task,
+		       bool whole_process);
 void probe_rename(void *data, struct task_struct *task, const char *name);
 
 #endif

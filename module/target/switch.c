@@ -61,10 +61,8 @@ static noinline void halt_thread(struct thread *thread)
 	struct unit *unit;
 
 	list_for_each_entry(unit, &thread->units, in_owner) {
-		if (unlikely(!unit->live))
-			continue;
-		unit->sums[SOURCE_SWITCHES]++;
-		unit_halt(cpu, unit);
+		if (likely(unit->live))
+			unit_switch_out(cpu, unit);
 	}
 	if (others_watch_counters())
 		pmu_wipe_stopped(cpu->pmu);

@@ -89,11 +89,13 @@ const struct target_ops self_target = {
 	TASK_OPERATIONS,
 	.accepts = self_accepts,
 	.is_caller = true,
+	.is_one_thread = true,
 };
 
 const struct target_ops thread_target = {
 	TASK_OPERATIONS,
 	.accepts = task_accepts,
+	.is_one_thread = true,
 };
 
 const struct target_ops process_target = {

@@ -15,6 +15,12 @@ DEFINE_STATIC_CALL_NULL(family_start, family_context_fn);
 DEFINE_STATIC_CALL_NULL(family_stop, family_context_fn);
 DEFINE_STATIC_CALL_NULL(family_acknowledge, family_slots_fn);
 
+/* Under the guard, perf's NMI handler stays live and the debug store stays perf's. */
+bool pmu_precision_needs_perf(void)
+{
+	return pmu.guarded && pmu.pebs_format;
+}
+
 u64 pmu_max_precise_period(void)
 {
 	return pmu.max_period;

@@ -27,8 +27,9 @@ struct pmu_desc {
 	bool masks_lvt;	  /* each interrupt masks the next */
 	bool unannounced; /* CPUID doesn't say whether a hypervisor provides the counters */
 	bool hybrid;
-	u8 pebs_format; /* as the CPU reports it */
-	bool pebs_usable;
+	u8 pebs_format;	  /* as the CPU reports it */
+	bool pebs_usable; /* in direct mode */
+	bool bracketed;	  /* perf's NMI handler may be live during a lease: see perf/bracket.c */
 	struct core_desc core[PERFCTR_MAX_CORE_TYPES]; /* those in pmu_core_types() */
 };
 

@@ -8,7 +8,9 @@
 #include "x86/family/amd.h"
 #include "x86/family/intel.h"
 #include "x86/nmi.h"
+#include "x86/perf/bracket.h"
 #include "x86/perf/guard.h"
+#include "x86/perf/ibs.h"
 #include "x86/perf/switcher.h"
 
 static const struct pmu_vendor *vendor;
@@ -71,9 +73,14 @@ void detect_this_cpu(struct pmu_cpu *pc)
 
 u32 pmu_tick_scale(void)
 {
-	u64 before = rdtsc_ordered(), cycles = clocksource_cycles(), after = rdtsc_ordered();
-	u64 scale = tsc_khz ? div_u64((u64)NSEC_PER_MSEC << PERFCTR_CLOCK_SHIFT, tsc_khz) : 0;
+	u64 scale, before, cycles, after;
 
+	if (!pmu_has_ticks() || !tsc_khz)
+		return 0;
+	scale = div_u64((u64)NSEC_PER_MSEC << PERFCTR_CLOCK_SHIFT, tsc_khz);
+	before = rdtsc_ordered();
+	cycles = clocksource_cycles();
+	after = rdtsc_ordered();
 	return before <= cycles && cycles <= after && scale <= U32_MAX ? scale : 0;
 }
 
@@ -85,6 +92,7 @@ void pmu_get_info(struct perfctr_info *info)
 	info->features |= (pmu.hybrid ? PERFCTR_HAS_HYBRID : 0) |
 			  (sched_smt_active() ? PERFCTR_HAS_SMT : 0) |
 			  (pmu.guarded ? PERFCTR_HAS_GUARD : 0) |
+			  (ibs_is_present() ? PERFCTR_HAS_IBS : 0) |
 			  (lease_is_held() ? PERFCTR_HAS_LEASE : 0) |
 			  (boot_cpu_has(X86_FEATURE_HYPERVISOR) ? PERFCTR_HAS_HYPERVISOR : 0);
 	if (!info->lease.reason)
@@ -130,11 +138,14 @@ int pmu_init(void)
 	if (err)
 		return err;
 	err = nmi_handler_init();
-	if (err)
+	if (err) {
 		switcher_exit();
-	else
-		guard_init();
-	return err;
+		return err;
+	}
+	guard_init();
+	bracket_init();
+	ibs_detect();
+	return 0;
 }
 
 void pmu_exit(void)
@@ -143,5 +154,6 @@ void pmu_exit(void)
 		return;
 	guard_exit();
 	nmi_handler_exit();
+	bracket_exit();
 	switcher_exit();
 }

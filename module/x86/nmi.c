@@ -10,6 +10,7 @@
 #include "x86/family/family.h"
 #include "x86/nmi.h"
 #include "x86/pebs.h"
+#include "x86/perf/bracket.h"
 #include "x86/registers.h"
 #include "x86/sharing.h"
 
@@ -206,6 +207,8 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	pc->in_handler = true;
 	handled = handle_overflows(pc, regs);
 	pc->in_handler = false;
+	if (unlikely(pmu.bracketed))
+		bracket_open(pc);
 	return handled;
 }
 

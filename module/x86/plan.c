@@ -219,8 +219,6 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 		*least = max3(*least, p->placed.hw[i].min_period, (u32)PERFCTR_MIN_PERIOD);
 		if (p->request->events[p->placed.event[i]].period)
 			plans->sampling |= BIT_ULL(p->placed.event[i]);
-		if (p->placed.hw[i].flags & HW_PEBS)
-			plans->precise |= BIT_ULL(p->placed.event[i]);
 		if (p->placed.hw[i].flags & HW_CORRUPTS_SIBLING)
 			plans->needs_whole_core = true;
 	}

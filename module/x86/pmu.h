@@ -8,6 +8,7 @@
 #ifndef PERFCTR_X86_PMU_H
 #define PERFCTR_X86_PMU_H
 
+#include <linux/math64.h>
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
 #include <asm/special_insns.h>
@@ -58,7 +59,6 @@ struct plans {
 	size_t size; /* of the block that holds this and every plan */
 	unsigned int nr_rounds;
 	bool needs_whole_core; /* made with SMT off, and wrong or harmful beside a sibling */
-	u64 precise;	       /* the events that use PEBS */
 	u64 sampling;	       /* the events that have a period */
 	u64 absent[PERFCTR_MAX_CORE_TYPES]; /* the events that a core type doesn't count */
 	struct hw_usage usage[PERFCTR_MAX_CORE_TYPES];
@@ -115,6 +115,9 @@ bool pmu_plans_overlap(const struct plans *one, const struct plans *other);
 bool pmu_reaches_neighbours(const struct plans *plans);
 
 u64 pmu_max_precise_period(void);
+
+/* Whether the CPU has PEBS that only shared mode can use. */
+bool pmu_precision_needs_perf(void);
 
 /* Counting. All of it runs on the CPU concerned, with interrupts off. */
 
@@ -175,9 +178,14 @@ struct pmu_cpu {
 	struct pmu_slot owner[NR_SLOTS];
 };
 
-DECLARE_PER_CPU(struct pmu_cpu, pmu_cpus);
+DECLARE_PER_CPU_ALIGNED(struct pmu_cpu, pmu_cpus);
 
-/* The time-stamp counter. */
+static inline bool pmu_has_ticks(void)
+{
+	return boot_cpu_has(X86_FEATURE_TSC);
+}
+
+/* The time-stamp counter, if there is one. */
 static __always_inline u64 pmu_ticks(void)
 {
 	return rdtsc();
@@ -188,6 +196,9 @@ u32 pmu_tick_scale(void);
 
 static __always_inline u64 pmu_scaled_ticks(u64 scale)
 {
+#ifdef CONFIG_X86_32
+	return mul_u64_u32_shr(rdtsc(), scale, PERFCTR_CLOCK_SHIFT);
+#else
 	u64 low = rdtsc(), high;
 
 	/* In C, the 128-bit product would make each caller realign its stack. */
@@ -195,11 +206,12 @@ static __always_inline u64 pmu_scaled_ticks(u64 scale)
 	    : "+a"(low), "=&d"(high)
 	    : "r"(scale), "i"(PERFCTR_CLOCK_SHIFT));
 	return low;
+#endif
 }
 
 static __always_inline s64 pmu_read_counter(u32 index)
 {
-	u64 low, high;
+	unsigned long low, high;
 
 	BUILD_BUG_ON(PERFCTR_RDPMC_BITS != 40);
 	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index) : "memory");
@@ -389,6 +401,25 @@ static __always_inline bool pmu_may_restart(const struct pmu_cpu *pc)
 unsigned int pmu_kernel_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
 unsigned int pmu_user_frames(struct pt_regs *regs, u64 *chain, unsigned int room);
 
+/* Makes registers for a sample that no interrupt has caused, at the call into this module. */
+void pmu_caller_regs(struct pt_regs *regs);
+
+/* Whether kernel-mode registers are from a moment when the user's were not all saved. */
+bool pmu_is_entering_kernel(struct pt_regs *regs);
+
+/* Appends the ABI word and those of PERFCTR_USER_REGS, and returns the new end. */
+u64 *pmu_put_user_regs(u64 *end, struct pt_regs *regs);
+
+static inline bool pmu_is_kernel_address(u64 address)
+{
+	return IS_ENABLED(CONFIG_X86_64) ? (s64)address < 0 : address >= TASK_SIZE_MAX;
+}
+
+static inline unsigned long pmu_user_stack_pointer(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs) ? regs->sp : (u32)regs->sp;
+}
+
 /* Whether a task is in the kernel for something other than a system call. */
 static inline bool task_is_trapped(struct task_struct *task)
 {
@@ -491,6 +522,29 @@ static inline bool pmu_note_handler(bool in_handler)
 {
 	return this_cpu_xchg(pmu_cpus.in_handler, in_handler);
 }
+
+/* AMD's IBS */
+
+/* Which of the tagged ops are an event's samples. For cycles they are tagged by time. */
+enum pmu_tag {
+	PMU_TAG_CYCLES,
+	PMU_TAG_OPS,
+	PMU_TAG_LOADS,
+	PMU_TAG_STORES,
+};
+
+#define PMU_LEAST_TAG_PERIOD 144
+#define PMU_IDLE_TAG_PERIOD BIT_ULL(40)
+
+/* Whether this CPU's precise and memory samples would come from IBS. */
+bool pmu_tags_for_precision(void);
+
+/* For such an event. */
+enum perfctr_reason pmu_choose_tag(const struct perfctr_event *event, u8 *tag, u16 *least_latency);
+
+/* perf's event for one CPU's IBS. Aim it while it is stopped. */
+struct perf_event *pmu_create_tagger(unsigned int cpu, pmu_overflow_fn *handler);
+void pmu_aim_tagger(struct perf_event *tagger, enum pmu_tag tag);
 
 /* The lease */
 

@@ -194,6 +194,7 @@ row_fn row_bystander, row_start_stop, row_start_stop_unmapped, row_fork_exit;
 row_fn row_lifecycle, row_lifecycle_warm, row_lifecycle_all_cpus;
 row_fn row_read_fast, row_read_fast_1, row_read_clock, row_read_papi;
 row_fn row_read_syscall, row_read_all_cpus;
+row_fn row_switch_cgroups, row_sample_dwarf;
 row_fn row_sample, row_mem_sample, row_mem_sample_single, row_mem_sample_own;
 
 /* Ratios of perf's instructions to ours, or 0 for none. A row fails below its target or floor. */
@@ -226,6 +227,9 @@ void print_comparison_heading(void);
 
 /* With no bounds, a row passes if both sides did their work. */
 enum verdict compare(const struct row *row, const struct bounds *bounds);
+
+/* cgroups.c: our side of that row, with so many cgroups. */
+double switch_among_cgroups(int nr);
 
 /* growth.c */
 

@@ -220,6 +220,7 @@ const struct growth_row growth_rows[] = {
 	{ "grow_passes", plan_passes, 30, 15 },
 	{ "grow_attach", attach_work, 1000, 12 },
 	{ "grow_memory", bytes_per_thread, 1000, 1.2 },
+	{ "grow_cgroups", switch_among_cgroups, 20, 1.1 },
 	{},
 };
 

@@ -61,6 +61,12 @@ static bool open_group(const struct request *request, int cpu, int *group)
 			.config1 = request->events[i].extra,
 			.sample_period = request->period,
 			.sample_type = request->sample_type,
+			.sample_regs_user = request->sample_type & PERF_SAMPLE_REGS_USER ?
+						    PERFCTR_USER_REGS :
+						    0,
+			.sample_stack_user = request->sample_type & PERF_SAMPLE_STACK_USER ?
+						     PERFCTR_DEFAULT_STACK_SIZE :
+						     0,
 			.read_format = PERF_FORMAT_GROUP,
 			.disabled = !i,
 			.inherit = request->inherit,

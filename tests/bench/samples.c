@@ -85,6 +85,24 @@ struct cost row_sample(const struct side *side)
 	return per_sample(side, request, false, RUNS);
 }
 
+/* The stack is deep enough for either side to copy all that it asks for. */
+struct cost row_sample_dwarf(const struct side *side)
+{
+	char depth[PERFCTR_DEFAULT_STACK_SIZE] = {};
+	struct cost cost;
+	struct request request = {
+		.events = usual_events,
+		.period = SAMPLE_PERIOD,
+		.sample_type = SAMPLE_FIELDS | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+	};
+
+	periods = 1;
+	loop = run_period;
+	cost = per_sample(side, request, false, RUNS);
+	asm volatile("" : : "m"(depth));
+	return cost;
+}
+
 /* PEBS takes a record one event after each overflow. */
 static void load(void)
 {

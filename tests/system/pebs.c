@@ -401,6 +401,8 @@ TEST(what_pebs_cannot_do_is_refused, "cpu")
 	need_pmu();
 	assert_refused(SAMPLING(every(1000000, clock)), EOPNOTSUPP, PERFCTR_NOT_PRECISE);
 	if (!raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format) {
+		if (is_amd())
+			return; /* see ibs.c */
 		assert_refused(SAMPLING(LOADS), EOPNOTSUPP, PERFCTR_NO_PEBS);
 		assert_refused(SAMPLING(precise), EOPNOTSUPP, PERFCTR_NO_PEBS);
 		return;

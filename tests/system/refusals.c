@@ -222,10 +222,10 @@ TEST(an_event_is_refused_what_it_cannot_do, "")
 TEST(a_precise_event_is_refused_without_pebs, "cpu")
 {
 	need_pmu();
-	if (raw_info(0).core[0].pebs_format)
-		skip("this CPU has PEBS");
+	if (raw_info(0).core[0].pebs_format || raw_info(0).features & PERFCTR_HAS_IBS)
+		skip("this CPU has PEBS or IBS");
 	assert_event_refused(sampling(USER_INSTRUCTIONS, LOOP, PERFCTR_EVENT_PRECISE), EOPNOTSUPP,
-			     PERFCTR_NO_PEBS);
+			     is_amd() ? PERFCTR_NO_IBS : PERFCTR_NO_PEBS);
 }
 
 TEST(a_set_that_is_started_or_has_a_ring_cannot_be_reconfigured, "")

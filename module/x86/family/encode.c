@@ -33,6 +33,8 @@ static struct plan_counter *add_counter(struct plan *plan, const struct core_des
 static bool can_batch(const struct plan_request *request, const struct perfctr_event *event)
 {
 	u64 needs_interrupt = PERFCTR_SAMPLE_CALLCHAIN | PERFCTR_SAMPLE_READ |
+			      PERFCTR_SAMPLE_REGS_USER | PERFCTR_SAMPLE_STACK_USER |
+			      PERFCTR_SAMPLE_CGROUP |
 			      (pmu.pebs_format < 3 ? PERFCTR_SAMPLE_TIME : 0);
 
 	return !(request->sample_type & needs_interrupt) &&

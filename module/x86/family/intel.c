@@ -12,6 +12,7 @@
 #define LEAF_PERFMON_EXT 0x23
 
 #define CAP_PEBS_FORMAT(cap) ((cap) >> 8 & 0xf)
+#define PEBS_ARCHITECTURAL 0xf /* as a format: the records don't go through the debug store */
 #define CAP_FULL_WIDTH BIT_ULL(13)
 #define CAP_PEBS_BASELINE BIT_ULL(14)
 
@@ -49,6 +50,12 @@ static void detect_pebs(u64 capabilities)
 {
 	u64 misc;
 
+	if (IS_ENABLED(CONFIG_X86_32))
+		return;
+	if (pmu.guarded && CAP_PEBS_FORMAT(capabilities) == PEBS_ARCHITECTURAL) {
+		pmu.pebs_format = PEBS_ARCHITECTURAL;
+		return;
+	}
 	if (!boot_cpu_has(X86_FEATURE_DS) || !boot_cpu_has(X86_FEATURE_DTES64) ||
 	    rdmsrq_safe(MSR_IA32_MISC_ENABLE, &misc) || misc & MSR_IA32_MISC_ENABLE_PEBS_UNAVAIL)
 		return;
@@ -57,8 +64,6 @@ static void detect_pebs(u64 capabilities)
 		pmu.pebs_usable = pmu.pebs_format <= 6 && capabilities & CAP_PEBS_BASELINE;
 	else
 		pmu.pebs_usable = pmu.pebs_format >= 1;
-
-	/* Under the guard, perf's NMI handler stays live and the debug store stays perf's. */
 	if (pmu.guarded || !pmu.global_ctrl || pebs_is_broken())
 		pmu.pebs_usable = false;
 }
@@ -177,7 +182,7 @@ static void intel_describe_core(struct core_desc *desc)
 		core->slots &= GENERAL_SLOTS;
 	if (tsx_takes_counter_3())
 		core->slots &= ~BIT_ULL(3);
-	if (pmu.pebs_usable)
+	if (pmu.pebs_usable || pmu_precision_needs_perf())
 		core->pebs_format = pmu.pebs_format;
 }
 
