@@ -202,7 +202,7 @@ static inline struct perf_event_context *current_perf_context(void)
 #define perf_sample_has(data, field) ((data)->sample_flags & (field))
 #else
 #define PERF_DECODES_IBS false
-#define perf_sample_has(data, field) false
+#define perf_sample_has(data, field) ((void)(data), (void)(field), false)
 #endif
 
 #ifdef HAVE_TAI_FAST
@@ -217,9 +217,9 @@ static inline struct perf_event_context *current_perf_context(void)
 #define task_cgroup_v2(task) (rcu_dereference_raw((task)->cgroups)->dfl_cgrp)
 #define cgroup_is_removed(cgroup) (!(READ_ONCE((cgroup)->self.flags) & CSS_ONLINE))
 #else
-#define task_cgroup_v2(task) ((struct cgroup *)NULL)
-#define cgroup_is_removed(cgroup) false
-#define cgroup_get_from_fd(fd) ((struct cgroup *)ERR_PTR(-EBADF))
+#define task_cgroup_v2(task) ((void)(task), (struct cgroup *)NULL)
+#define cgroup_is_removed(cgroup) ((void)(cgroup), false)
+#define cgroup_get_from_fd(fd) ((void)(fd), (struct cgroup *)ERR_PTR(-EBADF))
 #define cgroup_put(cgroup) ((void)(cgroup))
 #endif
 

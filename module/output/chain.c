@@ -10,7 +10,9 @@ struct pt_regs *chain_user_regs(struct pt_regs *regs)
 {
 	if (regs && user_mode(regs))
 		return regs;
-	if (!current->mm || current->flags & PF_KTHREAD)
+
+	/* In an exec they may already be those of a program that the set has no right to. */
+	if (!current->mm || current->flags & PF_KTHREAD || current->in_execve)
 		return NULL;
 
 	/* A worker of io_uring has an address space, but was never in user mode. */

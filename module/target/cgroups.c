@@ -198,8 +198,7 @@ static int cgroups_gather_targets(struct set *set, visit_fn *visit, void *contex
 	int id, err;
 
 	cgroups_call_each(set, NULL, settle_here, NULL);
-	idr_for_each_entry(&set->cgroups->by_id, row, id)
-	{
+	idr_for_each_entry(&set->cgroups->by_id, row, id) {
 		err = visit_row(set, row, id, visit, context);
 		if (err)
 			return err;
@@ -236,7 +235,8 @@ static void cgroups_reset(struct set *set)
 	int id;
 
 	cgroups_call_each(set, NULL, zero_shares, NULL);
-	idr_for_each_entry(&set->cgroups->by_id, row, id) atomic64_set(&row->migrations, 0);
+	idr_for_each_entry(&set->cgroups->by_id, row, id)
+		atomic64_set(&row->migrations, 0);
 	atomic64_set(&set->cgroups->total.migrations, 0);
 }
 
@@ -335,7 +335,8 @@ static void cgroups_free(struct set *set)
 	cpus_target.free(set);
 	if (!rows)
 		return;
-	idr_for_each_entry(&rows->by_id, row, id) free_row(row);
+	idr_for_each_entry(&rows->by_id, row, id)
+		free_row(row);
 	idr_destroy(&rows->by_id);
 	kvfree(rows->total.shares);
 	kvfree(rows->settled);

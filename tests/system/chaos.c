@@ -168,6 +168,19 @@ static void make_rings(struct player *player)
 	call(player, some_fd(player), PERFCTR_MAKE_RINGS, in_room(player, &rings, sizeof(rings)));
 }
 
+static void change_cgroups(struct player *player)
+{
+	int root = open("/sys/fs/cgroup", O_RDONLY | O_CLOEXEC);
+
+	if (chance(&player->dice, 70))
+		ioctl(some_fd(player), PERFCTR_ADD_CGROUP,
+		      chance(&player->dice, 90) ? root : some_fd(player));
+	else
+		ioctl(some_fd(player), PERFCTR_REMOVE_CGROUP, roll(&player->dice, 3));
+	tally(player, calls);
+	close(root);
+}
+
 static void ask_info(struct player *player)
 {
 	struct perfctr_info info = { sizeof(info), .flags = roll(&player->dice, 2) };
@@ -309,10 +322,10 @@ static void create_task(struct player *player)
 static void *play(void *argument)
 {
 	static void (*const moves[])(struct player *) = {
-		configure, configure,	  configure,	 close_one,  control,
-		control,   read_snapshot, read_rows,	 set_period, ask_info,
-		poll_one,  map_one,	  use_mapping,	 work,	     work,
-		move,	   create_task,	  read_snapshot, make_rings, control,
+		configure,     configure,   configure,	close_one, control,	   control,
+		read_snapshot, read_rows,   set_period, ask_info,  change_cgroups, poll_one,
+		map_one,       use_mapping, work,	work,	   move,	   create_task,
+		read_snapshot, make_rings,  control,
 	};
 	struct player *player = argument;
 	char *area = mmap(NULL, ROOM + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -10,7 +10,7 @@
 #define PICK(dice, ...) \
 	((const uint64_t[]){ __VA_ARGS__ })[roll(dice, ARRAY_SIZE(((uint64_t[]){ __VA_ARGS__ })))]
 
-#define ALL_SAMPLE_FIELDS 0x1c1ffULL
+#define ALL_SAMPLE_FIELDS 0x21f1ffULL
 
 unsigned int roll(struct dice *dice, unsigned int sides)
 {
@@ -86,7 +86,7 @@ static struct perfctr_event random_event(struct dice *dice, const struct perfctr
 		event.cores = 1;
 	if (config->nr_events && chance(dice, 10))
 		event.flags |= PERFCTR_EVENT_GROUPED;
-	if (software && event.code[0].config > PERFCTR_PAGE_FAULTS)
+	if (software && event.code[0].config > PERFCTR_CONTEXT_SWITCHES)
 		return event;
 	if (event.type == PERFCTR_TYPE_MEMORY || (config->sample_type && chance(dice, 60))) {
 		event.period = random_period(dice);
@@ -115,11 +115,12 @@ static void choose_target(struct dice *dice, struct request *request)
 	struct perfctr_config *config = &request->config;
 
 	config->target = PICK(dice, PERFCTR_TARGET_SELF, PERFCTR_TARGET_SELF, PERFCTR_TARGET_SELF,
-			      PERFCTR_TARGET_THREAD, PERFCTR_TARGET_PROCESS, PERFCTR_TARGET_CPUS);
+			      PERFCTR_TARGET_THREAD, PERFCTR_TARGET_PROCESS, PERFCTR_TARGET_CPUS,
+			      PERFCTR_TARGET_CGROUPS);
 	config->flags = PICK(dice, 0, 0, PERFCTR_SET_TIMES, PERFCTR_SET_MULTIPLEX);
 	if (chance(dice, 50))
 		config->flags |= PERFCTR_SET_IF_TRACEABLE;
-	if (config->target == PERFCTR_TARGET_CPUS) {
+	if (config->target >= PERFCTR_TARGET_CPUS) {
 		request->cpus = roll(dice, 16);
 		config->cpus_size = request->cpus ? sizeof(request->cpus) : 0;
 		config->records &= ~PERFCTR_RECORD_READS;
@@ -147,9 +148,11 @@ void random_request(struct dice *dice, struct request *request)
 	memset(request, 0, sizeof(*request));
 	*config = raw_config(request->event, 0);
 	if (chance(dice, 40)) {
-		config->sample_type = roll(dice, 1 << 17) & ALL_SAMPLE_FIELDS;
-		config->records = chance(dice, 30) ? roll(dice, PERFCTR_RECORD_WAKE_AT_CODE << 1) :
-						     0;
+		config->sample_type = roll(dice, 1 << 22) & ALL_SAMPLE_FIELDS;
+		config->records = chance(dice, 30) ? roll(dice, PERFCTR_RECORD_SWITCHES << 1) : 0;
+		config->stack_size = PICK(dice, 8, 512, 3000, 0);
+		config->max_frames = PICK(dice, 0, 0, 1, 5);
+		config->clock = chance(dice, 20) ? roll(dice, PERFCTR_CLOCK_TAI + 1) : 0;
 		config->watermark = PICK(dice, 0, 1, 1000, UINT32_MAX);
 	}
 	choose_target(dice, request);

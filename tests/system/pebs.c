@@ -85,6 +85,14 @@ static void assert_ip(const struct record *sample, uint64_t instruction, uint64_
 			  PERF_RECORD_MISC_USER | (exact ? PERF_RECORD_MISC_EXACT_IP : 0));
 }
 
+/* From perfmon v6 on, PEBS is perf's to drive even while other events are counted directly. */
+static void need_direct_pebs(const char *lack)
+{
+	need_direct(lack);
+	if (raw_info(0).features & PERFCTR_HAS_GUARD)
+		skip("this CPU's PEBS needs shared mode, which has no %s", lack);
+}
+
 TEST(a_load_has_its_instruction_address_latency_and_source, "cpu")
 {
 	char *small = new_area(PAGE), *large = new_area(LARGE);
@@ -194,7 +202,7 @@ TEST(records_wait_for_their_batch_and_a_stop_delivers_them, "cpu")
 	struct sampler sampler;
 	size_t early = 0;
 
-	need_direct("batches of PEBS records");
+	need_direct_pebs("batches of PEBS records");
 	need_every_load();
 	if (raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format < 3)
 		skip("this CPU's records hold no time, so each is delivered at once");
@@ -256,8 +264,11 @@ TEST_LOOP(no_record_is_lost_or_given_to_another_thread_at_a_switch, "cpu", 2)
 	for (size_t i = 0; i < ARRAY_SIZE(walkers); i++) {
 		size_t nr = samples_in(&sampler, walkers[i].area, PAGE, walkers[i].tid);
 
-		/* The threads of a CPU share one period, so chance divides its samples. */
-		assert_between(nr, _i ? 60 : 89, _i ? 120 : 91);
+		/* The threads of a CPU share one period, and perf passes one from thread to thread. */
+		if (_i || raw_is_shared(sampler.fd))
+			assert_between(nr, 60, 120);
+		else
+			assert_between(nr, 89, 91);
 		total += nr;
 	}
 	assert_between(total, 265, 273);
@@ -345,7 +356,7 @@ TEST_LOOP(sampling_resumes_after_its_registers_were_overwritten_while_it_paused,
 	struct sampler sampler;
 	struct puppet *other;
 
-	need_direct("registers of its own");
+	need_direct_pebs("registers of its own");
 	need_every_load();
 	if (_i && raw_info(0).core[PERFCTR_CORE_MAIN].pebs_format < 4)
 		skip("needs adaptive PEBS");
@@ -380,7 +391,10 @@ TEST(the_least_period_is_throttled, "cpu")
 	load(area, PAGE, 20000000);
 	sampler_finish(&sampler);
 	value = totals(&sampler, 0);
-	ck_assert(value.samples == sampler.nr_samples && value.lost && value.throttled);
+	ck_assert(value.samples == sampler.nr_samples && value.lost);
+	if (raw_is_shared(sampler.fd) && value.marks & PERFCTR_MARK_PARTIAL)
+		return; /* perf's own throttle came first, and that stops the counter */
+	ck_assert_uint_gt(value.throttled, 0);
 	assert_between(value.count, 19800000, 20200000);
 	assert_between(value.samples + value.lost + value.throttled, value.count / 130,
 		       value.count / 128);
@@ -414,4 +428,22 @@ TEST(what_pebs_cannot_do_is_refused, "cpu")
 		       perfctr_list("mem-loads", NULL, count_counters, NULL, NULL) > 1 ?
 			       PERFCTR_EXTRA_CONFLICT :
 			       PERFCTR_NO_COUNTER);
+}
+
+TEST(from_perfmon_v6_on_a_precise_set_is_shared_or_says_why_it_cannot_be, "cpu")
+{
+	struct perfctr_config config = MEMORY_SAMPLING(LOADS);
+	int fd;
+
+	need_direct("choice of mode");
+	need_pebs(PERFCTR_MEM_LOADS);
+	fd = raw_create(config);
+	ck_assert_int_eq(raw_is_shared(fd), !!(raw_info(0).features & PERFCTR_HAS_GUARD));
+	if (!raw_is_shared(fd))
+		return;
+	close(fd);
+	RAW_SELF(USER_INSTRUCTIONS);
+	assert_refused(config, EBUSY, PERFCTR_MODE_TAKEN);
+	config.flags = PERFCTR_SET_DIRECT;
+	assert_refused(config, EOPNOTSUPP, PERFCTR_NO_PEBS);
 }

@@ -35,10 +35,14 @@ static struct perfctr_event sampling(struct perfctr_event event, uint64_t period
 
 TEST(unknown_flags_and_reserved_fields_are_a_bad_request, "")
 {
-	assert_bad_request(flags, PERFCTR_SET_SHARED << 1);
+	assert_bad_request(flags, PERFCTR_SET_NO_KERNEL_FRAMES << 1);
 	assert_bad_request(flags, PERFCTR_SET_DIRECT | PERFCTR_SET_SHARED);
-	assert_bad_request(target, PERFCTR_TARGET_CPUS + 1);
-	assert_bad_request(records, PERFCTR_RECORD_WAKE_AT_CODE << 1);
+	assert_bad_request(target, PERFCTR_TARGET_CGROUPS + 1);
+	assert_bad_request(records, PERFCTR_RECORD_SWITCHES << 1);
+	assert_bad_request(stack_size, 12);
+	assert_bad_request(stack_size, PERFCTR_MAX_STACK_SIZE + 8);
+	assert_bad_request(max_frames, PERFCTR_MAX_STACK + 1);
+	assert_bad_request(clock, PERFCTR_CLOCK_TAI + 1);
 	assert_bad_request(sample_type, 1ULL << 9);
 	assert_bad_request(reserved, 1);
 	assert_bad_request(nr_events, 0);
@@ -209,8 +213,8 @@ TEST(an_event_is_refused_what_it_cannot_do, "")
 {
 	need_root();
 	assert_event_refused(sampling(TICKS, 1000000, 0), EOPNOTSUPP, PERFCTR_CANNOT_SAMPLE);
-	assert_event_refused(sampling(SOFTWARE_EVENT(PERFCTR_CONTEXT_SWITCHES), 1000, 0),
-			     EOPNOTSUPP, PERFCTR_CANNOT_SAMPLE);
+	assert_event_refused(sampling(SOFTWARE_EVENT(PERFCTR_CPU_MIGRATIONS), 1000, 0), EOPNOTSUPP,
+			     PERFCTR_CANNOT_SAMPLE);
 	assert_event_refused(RAW_EVENT(PERFCTR_TYPE_SOFTWARE, PERFCTR_TSC, PERFCTR_EVENT_USER),
 			     EOPNOTSUPP, PERFCTR_CANNOT_FILTER);
 	need_pmu();
