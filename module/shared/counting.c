@@ -10,14 +10,34 @@
 #include "shared/events.h"
 #include "shared/overflow.h"
 
-/* The PMU has to be off, since some of its registers are only written when it is switched on. */
-static void restart_event(struct perf_event *event, u64 period, u64 left, u64 *count)
+static __always_inline void follow_event(struct unit *unit, unsigned int index,
+					 struct perf_event *event, struct shared_reading *reading)
 {
-	struct pmu *pmu = event->pmu;
+	reading->offset = unit->hw.count[index].base - local64_read(&event->count);
+	reading->gap = perf_event_gap(event);
+	barrier(); /* with perf's NMI handler, which uses the offset if the id is the event's */
+	WRITE_ONCE(reading->id, event->id);
+}
 
+/* The PMU has to be off, since some of its registers are only written when it is switched on. */
+static void restart_event(struct unit *unit, unsigned int index, struct perf_event *event,
+			  struct shared_reading *reading, u64 period)
+{
+	const struct pmu_count *count = &unit->hw.count[index];
+	struct pmu *pmu = event->pmu;
+	u64 left = period;
+
+	if (period && !perf_keeps_period(unit->set, index)) {
+		period = THROTTLED_PERIOD;
+		left = THROTTLED_PERIOD;
+		if (!pmu_is_throttled(this_local_cpu()->pmu)) {
+			period = count->period;
+			left = max_t(s64, count->next - count->base, 1);
+		}
+	}
 	pmu->pmu_disable(pmu);
 	pmu->stop(event, PERF_EF_UPDATE);
-	*count = local64_read(&event->count);
+	follow_event(unit, index, event, reading);
 	if (period) {
 		event->hw.sample_period = period;
 		local64_set(&event->hw.period_left, left);
@@ -26,40 +46,28 @@ static void restart_event(struct perf_event *event, u64 period, u64 left, u64 *c
 	pmu->pmu_enable(pmu);
 }
 
-/* Has the perf event sample as the unit's event does, and returns its count. */
-static u64 take_up_event(struct unit *unit, unsigned int index, struct perf_event *event)
+/* Has the perf event sample as the unit's event does, and follows its count. */
+static void begin_stretch(struct unit *unit, unsigned int index, struct perf_event *event,
+			  struct shared_reading *reading)
 {
-	const struct set *set = unit->set;
-	struct pmu_count *count = &unit->hw.count[index];
-	u64 period = READ_ONCE(set->event[index].period), now;
-	bool exact_periods = period && !perf_keeps_period(set, index);
+	u64 period = READ_ONCE(unit->set->event[index].period);
 
+	WRITE_ONCE(reading->id, 0);
+	if (!perf_event_counts_here(event) || perf_event_is_throttled(event))
+		return;
 	if (event->attr.freq) {
 		event->attr.sample_freq = period;
 		period = 0;
 	}
-	if (exact_periods) {
-		restart_event(event, count->period, max_t(s64, count->next - count->base, 1), &now);
-	} else if ((period && period != event->hw.sample_period) || unit->cpu >= 0) {
-		/* perf doesn't program a CPU's counters again when the machine wakes up. */
-		restart_event(event, period, period, &now);
+
+	/* perf doesn't program a CPU's counters again when the machine wakes up. */
+	if (unit->cpu >= 0 || (period && (!perf_keeps_period(unit->set, index) ||
+					  period != event->hw.sample_period))) {
+		restart_event(unit, index, event, reading, period);
 	} else {
 		event->pmu->read(event);
-		now = local64_read(&event->count);
+		follow_event(unit, index, event, reading);
 	}
-	return now;
-}
-
-static void begin_stretch(struct unit *unit, unsigned int index, struct perf_event *event,
-			  struct shared_reading *reading)
-{
-	WRITE_ONCE(reading->id, 0);
-	if (!perf_event_counts_here(event) || perf_event_is_throttled(event))
-		return;
-	reading->offset = unit->hw.count[index].base - take_up_event(unit, index, event);
-	reading->gap = perf_event_gap(event);
-	barrier(); /* with perf's NMI handler, which uses the offset if the id is the event's */
-	WRITE_ONCE(reading->id, event->id);
 }
 
 static bool is_followed(const struct perf_event *event, const struct shared_reading *reading)
@@ -160,13 +168,15 @@ static void end_stretches(struct unit *unit, bool goes_on)
 
 	if (!here || here->live != unit)
 		return;
-	if (!goes_on)
-		WRITE_ONCE(here->live, NULL);
 	shared_find_events(shared, unit, found);
 	for_each_bit(index, events_here(unit)) {
 		if (!end_stretch(found[index], &here->reading[index]))
 			broken |= BIT_ULL(index);
 	}
+
+	/* Only now, so that an interrupt that was on its way still gives its sample. */
+	if (!goes_on)
+		WRITE_ONCE(here->live, NULL);
 	if (unlikely(broken))
 		broken = handle_broken(unit, broken);
 	if (unlikely(broken | unit->idle_events))

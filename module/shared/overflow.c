@@ -79,6 +79,17 @@ static void take_perfs_sample(struct unit *unit, unsigned int index, u64 period,
 	count->next = S64_MAX;
 }
 
+/* Our throttle lets the counter run on, so it takes the place of perf's, which would stop it. */
+static void take_own_sample(struct unit *unit, unsigned int index, struct perf_event *event,
+			    u64 total, const struct pmu_sample *sample)
+{
+	if (total >= unit->hw.count[index].next &&
+	    !sample_overflow(&unit->hw, index, total, sample))
+		event->hw.sample_period = THROTTLED_PERIOD;
+	if (!perf_event_is_throttled(event))
+		event->hw.interrupts = 0;
+}
+
 void shared_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	const struct shared_event *ours = event->overflow_handler_context;
@@ -89,8 +100,12 @@ void shared_overflow(struct perf_event *event, struct perf_sample_data *data, st
 	u64 total = reading->offset + local64_read(&event->count);
 	bool was_in_handler;
 
-	if (!unit || event->id != reading->id)
+	if (!unit || event->id != reading->id) {
+		/* Nobody wants these interrupts, and the next resume aims the event again. */
+		if (!perf_keeps_period(ours->shared->set, ours->index))
+			event->hw.sample_period = THROTTLED_PERIOD;
 		return;
+	}
 	if (perf_event_is_throttled(event))
 		unit->hw.lost = true;
 
@@ -101,7 +116,7 @@ void shared_overflow(struct perf_event *event, struct perf_sample_data *data, st
 		describe_precise(&sample, ours, data);
 	if (perf_keeps_period(unit->set, ours->index))
 		take_perfs_sample(unit, ours->index, data->period, &sample);
-	else if (total >= unit->hw.count[ours->index].next)
-		sample_overflow(&unit->hw, ours->index, total, &sample);
+	else
+		take_own_sample(unit, ours->index, event, total, &sample);
 	pmu_note_handler(was_in_handler);
 }

@@ -4,6 +4,8 @@
 
 #include "shared/shared_set.h"
 
+#define THROTTLED_PERIOD PERFCTR_MAX_PERIOD
+
 /* What perf calls for a sample, mostly in its NMI handler. */
 void shared_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs);
 

@@ -23,13 +23,21 @@ static const char *cgroup_path(int index)
 	return path;
 }
 
-static void move_process(pid_t pid, const char *cgroup)
+static void write_to(const char *cgroup, const char *name, const char *text)
 {
-	int folder = open(cgroup, O_DIRECTORY), file = openat(folder, "cgroup.procs", O_WRONLY);
+	int folder = open(cgroup, O_DIRECTORY), file = openat(folder, name, O_WRONLY);
 
-	must(dprintf(file, "%d", pid));
+	must(dprintf(file, "%s", text));
 	close(file);
 	close(folder);
+}
+
+static void move_process(pid_t pid, const char *cgroup)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", pid);
+	write_to(cgroup, "cgroup.procs", text);
 }
 
 /* A group for each cgroup, on the one CPU that is measured. */
@@ -100,6 +108,8 @@ static struct cost added_by_switch(const struct side *side, int nr)
 	struct partner *partner = partner_start(NULL, yield);
 	struct cost bare, cost;
 
+	/* perf can't count a cgroup until some controller is on, as systemd sees to. */
+	write_to(ROOT, "cgroup.subtree_control", "+pids");
 	for (int index = 0; index < nr; index++)
 		must(mkdir(cgroup_path(index), 0755));
 	move_process(getpid(), cgroup_path(0));

@@ -72,7 +72,7 @@ TEST(events_that_only_count_refuse_a_period, "")
 	need_root();
 	assert_refused(SAMPLING(every(PERIOD, SOFTWARE_EVENT(PERFCTR_TSC))), EOPNOTSUPP,
 		       PERFCTR_CANNOT_SAMPLE);
-	assert_refused(SAMPLING(every(1, SOFTWARE_EVENT(PERFCTR_CONTEXT_SWITCHES))), EOPNOTSUPP,
+	assert_refused(SAMPLING(every(1, SOFTWARE_EVENT(PERFCTR_CPU_MIGRATIONS))), EOPNOTSUPP,
 		       PERFCTR_CANNOT_SAMPLE);
 }
 
@@ -198,7 +198,7 @@ TEST(samples_that_crowd_out_the_kernel_get_less_than_half_of_the_time, "icount")
 /* Over this range of periods, the next overflow falls on every part of the last one's handler. */
 TEST(sampling_goes_on_after_an_overflow_inside_the_handler, "cpu")
 {
-	need_pmu();
+	need_direct("counting inside the handler, which is perf's");
 	need_root();
 	for (uint64_t period = 200; period < 2000; period += 97) {
 		struct perfctr_event event = flagged(PERFCTR_EVENT_KERNEL, USER_INSTRUCTIONS);

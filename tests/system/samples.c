@@ -121,7 +121,9 @@ TEST(a_frequency_gives_about_that_rate_and_periods_that_add_up, "cpu")
 	assert_between(sampler.nr_samples, 20, 450);
 	ck_assert_uint_ge(on_time, sampler.nr_samples / 5);
 	count = raw_value(sampler.fd, 0);
-	assert_between(sum, count - count / 20, count);
+	/* perf steers a shared set's period, and cuts some short without saying so. */
+	assert_between(sum, count - count / 20,
+		       count + (raw_is_shared(sampler.fd) ? count / 20 : 0));
 }
 
 /* The first periods are shorter than the handler, which a kernel-mode event counts too. */
