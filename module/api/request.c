@@ -292,6 +292,7 @@ enum perfctr_reason request_check_plans(struct set *set, struct perfctr_refusal 
 {
 	unsigned int index;
 
+	set->has_rare_samples = sample_is_rare(set);
 	for_each_bit(index, set->sampling) {
 		struct event *event = &set->event[index];
 

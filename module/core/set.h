@@ -66,6 +66,7 @@ struct set {
 	u64 sample_type;
 	u32 stack_size; /* 0 if its samples have no stack */
 	u8 max_frames, clock;
+	bool has_rare_samples; /* see sample_is_rare() */
 	bool has_mode;	       /* sets_lock: it holds a share in the lease, or in shared mode */
 	bool shares_counters;  /* with another set; changed under sets_lock, and never back */
 	bool multiplexed;      /* its events take turns on the counters */

@@ -19,7 +19,7 @@ struct occasion {
 	const struct pmu_sample *sample;
 	u64 ip, address, period;
 	bool kernel;	/* `ip` is in the kernel */
-	bool plain;	/* so the set has the default clock */
+	bool monotonic; /* the set has the default clock */
 	u64 **stack_at; /* gets the place where the stack is to be inserted, if there is one */
 	struct pt_regs *user_regs; /* if a field needs them, and the task has any */
 };
@@ -51,7 +51,7 @@ static inline u64 *put_time(u64 *end, const struct occasion *at)
 {
 	const struct pmu_sample *sample = at->sample;
 
-	if (at->plain || likely(!at->unit->set->clock))
+	if (at->monotonic)
 		*end = sample->precise ? sample->time : ktime_get_mono_fast_ns();
 	else
 		*end = record_other_time(at->unit->set->clock) -

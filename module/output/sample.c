@@ -16,6 +16,7 @@
 #define MAX_STEERED_PERIOD S32_MAX
 #define MAX_GROWTH 16
 #define NEED_USER_REGS (PERFCTR_SAMPLE_REGS_USER | PERFCTR_SAMPLE_STACK_USER)
+#define RARE_FIELDS (NEED_USER_REGS | PERFCTR_SAMPLE_CGROUP)
 
 /* The most words in a sample, or 0 if `type` has a bit that is no field, or no plain one. */
 static unsigned int sample_words(u64 type, bool plain)
@@ -51,9 +52,14 @@ unsigned int sample_stack_size(u64 type, unsigned int wanted)
 	return min_t(unsigned int, wanted ?: PERFCTR_DEFAULT_STACK_SIZE, room * sizeof(u64));
 }
 
+bool sample_is_rare(const struct set *set)
+{
+	return !set->sample_type || set->sample_type & RARE_FIELDS || set->clock || set->cgroups;
+}
+
 unsigned int sample_plain_size(const struct set *set, unsigned int event)
 {
-	if (!set->sample_type || set->clock || set->cgroups ||
+	if (set->has_rare_samples ||
 	    set->event[event].flags & (PERFCTR_EVENT_FREQUENCY | PERFCTR_EVENT_SIGNAL))
 		return 0;
 	return sample_words(set->sample_type, true) * sizeof(u64);
@@ -154,22 +160,21 @@ static noinline u64 user_ip(void)
 	return regs ? regs->ip : 0;
 }
 
-static noinline bool write_with_stack(const struct unit *unit, u64 *record, const u64 *end,
-				      u16 misc, unsigned int event, const u64 *stack_at,
-				      struct pt_regs *user_regs)
+static bool write_with_stack(const struct occasion *at, u64 *record, const u64 *end, u16 misc)
 {
 	struct ring_insert stack = {
-		.at = (stack_at - record) * sizeof(*record),
-		.room = unit->set->stack_size,
-		.address = pmu_user_stack_pointer(user_regs),
+		.at = (*at->stack_at - record) * sizeof(*record),
+		.room = at->unit->set->stack_size,
+		.address = pmu_user_stack_pointer(at->user_regs),
 	};
 
-	return record_write_with_stack(unit, record, end, misc, event, &stack);
+	return record_write_with_stack(at->unit, record, end, misc, at->event, &stack);
 }
 
+/* `rare` is a constant, so that the usual samples have code with no test for the rare things. */
 static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *unit,
 					 unsigned int event, const struct pmu_sample *sample,
-					 u64 address, u64 period)
+					 u64 address, u64 period, bool rare)
 {
 	const struct set *set = unit->set;
 	bool shows_kernel = set->event[event].flags & PERFCTR_EVENT_KERNEL;
@@ -180,7 +185,8 @@ static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *uni
 			       sample,
 			       .address = address,
 			       .period = period,
-			       .stack_at = &stack_at };
+			       .stack_at = &stack_at,
+			       .monotonic = !rare || !set->clock };
 	u16 misc = sample->exact_ip ? PERF_RECORD_MISC_EXACT_IP : 0;
 
 	at.ip = sample->precise ? sample->ip : sample->regs->ip;
@@ -192,27 +198,34 @@ static __always_inline bool write_sample(struct local_cpu *cpu, struct unit *uni
 	}
 	if (!shows_kernel && address >= TASK_SIZE_MAX)
 		at.address = 0;
-	if (set->sample_type & NEED_USER_REGS)
+	if (rare && set->sample_type & NEED_USER_REGS)
 		at.user_regs = chain_saved_user_regs(sample->regs);
-	end = put_fields(record + 1, set->sample_type, false, &at);
+	end = put_fields(record + 1, set->sample_type & ~(rare ? 0 : RARE_FIELDS), false, &at);
 	misc |= at.kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
-	if (stack_at)
-		return write_with_stack(unit, record, end, misc, event, stack_at, at.user_regs);
+	if (rare && stack_at)
+		return write_with_stack(&at, record, end, misc);
 	return record_write(unit, record, end, PERF_RECORD_SAMPLE, misc, event);
 }
 
-static __always_inline void deliver_sample(struct local_cpu *cpu, struct unit *unit,
-					   unsigned int event, const struct pmu_sample *sample,
-					   u64 address, u64 period)
+static __always_inline void tally_sample(struct unit *unit, unsigned int event, bool written)
 {
-	struct set *set = unit->set;
-
-	if (likely(!set->sample_type || write_sample(cpu, unit, event, sample, address, period)))
+	if (likely(written))
 		unit->tally[event].samples++;
 	else
 		unit->tally[event].lost++;
-	if (unlikely(set->event[event].flags & PERFCTR_EVENT_SIGNAL))
-		signal_overflow(set, event);
+	if (unlikely(unit->set->event[event].flags & PERFCTR_EVENT_SIGNAL))
+		signal_overflow(unit->set, event);
+}
+
+/* This suits any set. */
+static noinline void deliver_rare_sample(struct local_cpu *cpu, struct unit *unit,
+					 unsigned int event, const struct pmu_sample *sample,
+					 u64 address, u64 period)
+{
+	if (!unit->ignores_task)
+		tally_sample(unit, event,
+			     !unit->set->sample_type ||
+				     write_sample(cpu, unit, event, sample, address, period, true));
 }
 
 /* Ends the period that is due at `total`. With no `sample`, it passes unseen. */
@@ -232,8 +245,11 @@ static __always_inline void end_period(struct local_cpu *cpu, struct unit *unit,
 	else if (unlikely(skipped))
 		tally->throttled += skipped;
 
-	if (likely(sample && !unit->ignores_task))
-		deliver_sample(cpu, unit, event, sample, address, period);
+	if (likely(sample && !set->has_rare_samples))
+		tally_sample(unit, event,
+			     write_sample(cpu, unit, event, sample, address, period, false));
+	else if (sample)
+		deliver_rare_sample(cpu, unit, event, sample, address, period);
 	if (steered)
 		steer_period(unit, event, period);
 	count->next += count->period;
@@ -291,7 +307,7 @@ void sample_interrupt(struct pmu_context *context, unsigned int event, u64 total
 				       .event = event,
 				       .sample = &(struct pmu_sample){},
 				       .ip = regs->ip,
-				       .plain = true,
+				       .monotonic = true,
 				       .period = count->period });
 	ring_commit(ring, size);
 }
@@ -316,8 +332,8 @@ void sample_tagged(struct unit *unit, u64 events, u64 period, const struct pmu_s
 		if (!allowed)
 			unit->tally[event].throttled +=
 				max_t(u64, div64_u64(period, unit->hw.count[first].period), 1);
-		else if (!unit->ignores_task)
-			deliver_sample(cpu, unit, event, sample, sample->address, period);
+		else
+			deliver_rare_sample(cpu, unit, event, sample, sample->address, period);
 	}
 	if (unit->set->event[first].flags & PERFCTR_EVENT_FREQUENCY)
 		steer_period(unit, first, period);

@@ -13,6 +13,9 @@ bool sample_type_is_known(u64 type);
 unsigned int sample_stack_size(u64 type, unsigned int wanted);
 unsigned int sample_most_bytes(const struct set *set);
 
+/* Whether the set's samples have no fields, or need something that few sets ask for. */
+bool sample_is_rare(const struct set *set);
+
 /* The size of an event's samples if they can be built in the ring, else 0. */
 unsigned int sample_plain_size(const struct set *set, unsigned int event);
 
