@@ -190,7 +190,8 @@ void set_destroy(struct set *set)
 	pmu_free_plans(set->plans);
 	if (set->target->free)
 		set->target->free(set);
-	put_pid(set->tracee);
+	if (set->tracee)
+		put_task_struct(set->tracee);
 	put_pid(set->owner);
 	put_pid(set->owner_process);
 	put_pid_ns(set->pid_ns);

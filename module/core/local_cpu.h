@@ -24,8 +24,8 @@ struct local_cpu {
 	struct hrtimer timer;
 	bool online; /* its units may be resumed, and its timer started */
 
-	int budget; /* samples until the throttle; the NMI handler takes from it */
-	unsigned int software_budget; /* samples left to the current fault or tick */
+	int budget;	     /* samples until the throttle; the NMI handler takes from it */
+	int software_budget; /* samples left to the current fault or tick */
 	u64 refilled_at, throttled_until;
 	local64_t asked_at; /* when a sample that interrupted the kernel asked for a refill, or 0 */
 	struct irq_work refill;

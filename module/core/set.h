@@ -111,7 +111,7 @@ struct set {
 	struct irq_work wake;
 
 	int signal;		    /* 0 after its owner's exec */
-	struct pid *tracee;	    /* gets the signal in the owner's stead, or NULL */
+	struct task_struct *tracee; /* gets the signal in the owner's stead, or NULL */
 	atomic_t signalled;	    /* the event whose signal awaits a REARM, or -1 */
 	atomic64_t awaiting_signal; /* a mask of the other events that overflowed since */
 	int signal_event;	    /* for send_signal to name */

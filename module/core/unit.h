@@ -55,6 +55,7 @@ struct unit {
 	pid_t pid, tid;		  /* in the set's namespace */
 	pid_t row_id;		  /* its first tid: an exec gives any other thread the leader's */
 	u32 epoch;
+	u32 exec_id; /* its task's, for the last program that the set was found to have a right to */
 	u64 sums[NR_SOURCES]; /* SOURCE_CLOCK is the ns that it was live, up to `since` */
 	u64 since, tsc_since; /* when it last went live, by unit_clock() and by the TSC */
 	u64 turn_end;	      /* its time at which its next round takes over */
@@ -91,8 +92,8 @@ struct tag_ops {
 	void (*resume)(struct local_cpu *cpu, struct unit *unit);
 	void (*halt)(struct unit *unit);
 
-	/* Marks a live unit's events if they have missed something. */
-	void (*sync)(struct unit *unit);
+	/* Brings a live unit's counts and marks up to date. */
+	void (*sync)(struct local_cpu *cpu, struct unit *unit);
 };
 
 static inline void unit_mark_partial(struct unit *unit, u64 events)

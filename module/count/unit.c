@@ -46,6 +46,7 @@ void unit_init_counts(struct unit *unit, const struct unit *parent)
 	unsigned int event;
 
 	unit->is_out = parent;
+	unit->exec_id = unit->task ? unit->task->self_exec_id : 0;
 	unit->marks = set->precise ? PERFCTR_MARK_ESTIMATED : 0;
 	for_each_bit(event, set->sampling) {
 		struct pmu_count *count = &unit->hw.count[event];
@@ -276,7 +277,7 @@ void unit_sync(struct local_cpu *cpu, struct unit *unit)
 	else if (unit->set->shared)
 		unit->set->shared->sync(cpu, unit);
 	if (unit->set->tag_ops)
-		unit->set->tag_ops->sync(unit);
+		unit->set->tag_ops->sync(cpu, unit);
 	if (unit->hw.lost)
 		unit_mark_partial(unit, unit->set->hardware);
 }

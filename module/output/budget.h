@@ -11,7 +11,10 @@
 /* The sample budget of a CPU that has been quiet. A refill is asked for halfway down. */
 #define BUDGET_BURST 256
 
-/* The samples that one fault or one tick may take, since interrupts stay off for all of them. */
+/*
+ * The samples that one fault, tick or switch may take, since interrupts stay off for all of them.
+ * Each 8 KiB of stack counts as one more.
+ */
 #define SOFTWARE_BURST 64
 
 bool budget_ran_low(struct local_cpu *cpu, struct pt_regs *regs);

@@ -339,13 +339,24 @@ void sample_tagged(struct unit *unit, u64 events, u64 period, const struct pmu_s
 		steer_period(unit, first, period);
 }
 
+/* Nobody knows how much of it was in which mode, or was loads or stores. */
 void sample_tags_throttled(struct unit *unit, u64 passed)
 {
-	unsigned int first = __ffs64(unit->set->tagged);
-	u64 period = unit->hw.count[first].period, periods = div64_u64(passed, period);
+	const u32 both_modes = PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL;
+	u64 period = unit->hw.count[__ffs64(unit->set->tagged)].period;
+	u64 periods = div64_u64(passed, period);
+	unsigned int index;
 
-	add_tagged(unit, first, periods * period);
-	unit->tally[first].throttled += periods;
+	for_each_bit(index, unit->set->tagged) {
+		const struct event *event = &unit->set->event[index];
+
+		if ((event->flags & both_modes) != both_modes || event->tag > PMU_TAG_OPS) {
+			unit_mark_partial(unit, BIT_ULL(index));
+			continue;
+		}
+		add_tagged(unit, index, periods * period);
+		unit->tally[index].throttled += periods;
+	}
 }
 
 void sample_reloaded(struct pmu_context *context, unsigned int event)
@@ -364,10 +375,11 @@ void sample_software(struct local_cpu *cpu, struct unit *unit, unsigned int even
 	lockdep_assert_irqs_disabled();
 	if (total < unit->hw.count[event].next)
 		return;
-	if (wanted && !cpu->software_budget) {
+	if (wanted && cpu->software_budget <= 0) {
 		unit->tally[event].throttled++;
 		wanted = false;
 	}
-	cpu->software_budget -= wanted;
+	if (wanted)
+		cpu->software_budget -= 1 + unit->set->stack_size / PERFCTR_DEFAULT_STACK_SIZE;
 	end_period(cpu, unit, event, total, wanted ? &sample : NULL, address);
 }

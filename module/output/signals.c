@@ -17,7 +17,7 @@ bool signal_is_for_tracer(const struct set *set, struct task_struct *task)
 	bool traced;
 
 	rcu_read_lock();
-	tracer = ptrace_parent(task);
+	tracer = pid_alive(task) ? ptrace_parent(task) : NULL;
 	traced = tracer && task_tgid(tracer) == set->owner_process;
 	rcu_read_unlock();
 	return traced;
@@ -34,7 +34,7 @@ static void send_overflow_signal(struct irq_work *work)
 	info.si_code = SI_QUEUE;
 	info.si_int = READ_ONCE(set->signal_event);
 	rcu_read_lock();
-	task = pid_task(set->tracee ?: set->owner, PIDTYPE_PID);
+	task = set->tracee ?: pid_task(set->owner, PIDTYPE_PID);
 	if (task && info.si_signo && (!set->tracee || signal_is_for_tracer(set, task)))
 		send_sig_info(info.si_signo, &info, task);
 	rcu_read_unlock();

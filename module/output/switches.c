@@ -22,6 +22,12 @@ static bool records_this_task(const struct unit *unit)
 	return unit->set->records & PERFCTR_RECORD_SWITCHES && !unit->ignores_task;
 }
 
+/* An exec that fails late leaves the new program mapped, and never reaches our check of it. */
+static bool has_unchecked_program(const struct unit *unit)
+{
+	return unit->task && !unit->set->privileged && unit->exec_id != (u32)current->self_exec_id;
+}
+
 void switches_report_out(struct local_cpu *cpu, struct unit *unit, struct task_struct *next)
 {
 	bool preempted = task_run_state(current) == TASK_RUNNING;
@@ -30,9 +36,10 @@ void switches_report_out(struct local_cpu *cpu, struct unit *unit, struct task_s
 	unsigned int event;
 
 	lockdep_assert_irqs_disabled();
-	cpu->software_budget = SOFTWARE_BURST;
+	cpu->software_budget = SOFTWARE_BURST / PERFCTR_MAX_SETS; /* each set has its turn */
 	for_each_bit(event, set->sources[SOURCE_SWITCHES] & set->sampling) {
-		if (unit_stored(unit, event) < unit->hw.count[event].next)
+		if (unit_stored(unit, event) < unit->hw.count[event].next ||
+		    has_unchecked_program(unit))
 			continue;
 		pmu_caller_regs(&regs);
 		sample_software(cpu, unit, event, unit_stored(unit, event), &regs, 0);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A CPU has one IBS, so all sets use one perf event on each CPU, the tagger. It only runs while a
- * unit with tagged events is live, at that unit's period. A second such unit goes without, and is
- * marked partial, as is one that loses the tagger to another user of perf.
+ * A CPU has one IBS, so all sets use one perf event on each CPU, the tagger. perf never schedules it.
+ * We put it on the CPU while a unit with tagged events is live, so at other times IBS is free for
+ * perf's users. A unit that finds IBS taken, by one of them or by another unit, is marked partial.
  *
  * IBS has no filter. Whatever the set has no right to see is dropped here.
  */
@@ -20,8 +20,8 @@ struct tagger {
 	struct perf_event
 		*event;	   /* or NULL; changes under cpus_read_lock(), while no unit has it */
 	struct unit *live; /* or NULL; perf's NMI handler reads it */
-	u64 gap;	   /* the time that perf had kept the event off the CPU when `live` came */
-	u64 last;	   /* the event's count at the last tag, or when `live` came */
+	struct irq_work restart;
+	u64 last; /* the event's count at the last tag, or when `live` came */
 };
 
 static DEFINE_PER_CPU(struct tagger, taggers);
@@ -84,6 +84,13 @@ static struct pmu_sample describe_tag(const struct perf_sample_data *data,
 	return sample;
 }
 
+/* In the midst of a resume or a halt, the unit's other values can't be read. */
+static bool is_between_states(const struct unit *unit)
+{
+	return !unit->live ||
+	       (unit->hw.plan && !pmu_is_counting(this_local_cpu()->pmu, unit->hw.plan));
+}
+
 /* perf has already chosen the next period, so a new one holds from the tag after that. */
 static void op_tagged(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -94,13 +101,10 @@ static void op_tagged(struct perf_event *event, struct perf_sample_data *data, s
 	bool was_in_handler;
 	u64 events = 0;
 
-	if (!unit) {
-		event->hw.sample_period =
-			PMU_IDLE_TAG_PERIOD; /* perf has started it again by itself */
+	if (!unit)
 		return;
-	}
 	sample = describe_tag(data, regs);
-	for_each_bit(index, unit->set->tagged) {
+	for_each_bit(index, is_between_states(unit) ? 0 : unit->set->tagged) {
 		if (is_sample_of(&unit->set->event[index], &sample))
 			events |= BIT_ULL(index);
 	}
@@ -109,13 +113,23 @@ static void op_tagged(struct perf_event *event, struct perf_sample_data *data, s
 	pmu_note_handler(was_in_handler);
 	tagger->last = local64_read(&event->count);
 	event->hw.sample_period = period_to_load(unit);
+
+	/* Our throttle takes the place of perf's, which nobody would end. */
 	if (perf_event_is_throttled(event))
-		tagger->gap = U64_MAX;
+		irq_work_queue(&tagger->restart);
+	else
+		event->hw.interrupts = 0;
 }
 
-static bool tagger_is_ours(const struct perf_event *event)
+static void restart_tagger(struct irq_work *work)
 {
-	return perf_event_counts_here(event) && !perf_event_is_throttled(event);
+	struct tagger *tagger = container_of(work, struct tagger, restart);
+	struct perf_event *event = tagger->event;
+
+	if (!tagger->live || !perf_event_is_throttled(event))
+		return;
+	event->hw.interrupts = 0;
+	event->pmu->start(event, PERF_EF_RELOAD);
 }
 
 static void tags_resume(struct local_cpu *cpu, struct unit *unit)
@@ -127,33 +141,23 @@ static void tags_resume(struct local_cpu *cpu, struct unit *unit)
 
 	if (cpu->asleep)
 		return;
-	if (tagger->live || !tagger_is_ours(event)) {
+	if (tagger->live || !event || event->pmu->add(event, 0)) {
 		unit_mark_partial(unit, unit->set->tagged);
 		return;
 	}
-	event->pmu->stop(event, PERF_EF_UPDATE);
 	pmu_aim_tagger(event, unit->set->event[__ffs64(unit->set->tagged)].tag);
+	event->hw.interrupts = 0;
 	event->hw.sample_period = period;
 	event->hw.last_period = period;
 	local64_set(&event->hw.period_left,
 		    period != count->period ?
 			    period :
 			    clamp_t(s64, count->next - count->base, PMU_LEAST_TAG_PERIOD, period));
-	tagger->gap = perf_event_gap(event);
 	tagger->last = local64_read(&event->count);
 	unit->counted |= unit->set->tagged;
 	barrier(); /* with perf's NMI handler */
 	WRITE_ONCE(tagger->live, unit);
 	event->pmu->start(event, PERF_EF_RELOAD);
-}
-
-static void tags_sync(struct unit *unit)
-{
-	struct tagger *tagger = this_cpu_ptr(&taggers);
-
-	if (tagger->live == unit &&
-	    (!tagger_is_ours(tagger->event) || perf_event_gap(tagger->event) != tagger->gap))
-		unit_mark_partial(unit, unit->set->tagged);
 }
 
 static void tags_halt(struct unit *unit)
@@ -165,19 +169,24 @@ static void tags_halt(struct unit *unit)
 
 	if (tagger->live != unit)
 		return;
-	tags_sync(unit);
 	WRITE_ONCE(tagger->live, NULL);
 	barrier(); /* with perf's NMI handler */
-	if (!perf_event_counts_here(event))
-		return;
-	event->pmu->stop(event, PERF_EF_UPDATE);
+	event->pmu->del(event, 0);
 	left = local64_read(&event->hw.period_left);
 	if (event->hw.last_period == PMU_IDLE_TAG_PERIOD) {
 		sample_tags_throttled(unit, local64_read(&event->count) - tagger->last);
 		left = count->period;
 	}
 	count->next = count->base + max_t(s64, left, 1);
-	event->hw.sample_period = PMU_IDLE_TAG_PERIOD;
+}
+
+/* What passes during a throttle is only known once the tagger is off the CPU. */
+static void tags_sync(struct local_cpu *cpu, struct unit *unit)
+{
+	if (this_cpu_read(taggers.live) != unit || !pmu_is_throttled(cpu->pmu))
+		return;
+	tags_halt(unit);
+	tags_resume(cpu, unit);
 }
 
 static const struct tag_ops tag_operations = {
@@ -190,6 +199,7 @@ static int create_tagger(unsigned int cpu)
 {
 	struct perf_event *event = pmu_create_tagger(cpu, op_tagged);
 
+	per_cpu(taggers, cpu).restart = IRQ_WORK_INIT_HARD(restart_tagger);
 	if (!IS_ERR(event))
 		WRITE_ONCE(per_cpu(taggers, cpu).event, event);
 	return PTR_ERR_OR_ZERO(event);
@@ -199,8 +209,10 @@ static int release_tagger(unsigned int cpu)
 {
 	struct perf_event *event = xchg(&per_cpu(taggers, cpu).event, NULL);
 
-	if (event)
-		perf_event_release_kernel(event);
+	if (!event)
+		return 0;
+	irq_work_sync(&per_cpu(taggers, cpu).restart);
+	perf_event_release_kernel(event);
 	return 0;
 }
 

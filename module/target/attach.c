@@ -327,8 +327,8 @@ static int aim_signal(struct attachment *at, struct task_struct *task)
 		at->refusal->reason = PERFCTR_BAD_REQUEST;
 		return -EINVAL;
 	}
-	set->tracee = get_task_pid(task, PIDTYPE_PID);
-	return set->tracee ? 0 : -ESRCH;
+	set->tracee = get_task_struct(task);
+	return 0;
 }
 
 int attach_prepare(struct attachment *at)

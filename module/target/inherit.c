@@ -121,6 +121,7 @@ static void exec_unit(struct local_cpu *cpu, struct unit *unit, bool privileged_
 		detach_own_unit(cpu, unit);
 		return;
 	}
+	unit->exec_id = current->self_exec_id;
 	if (unit->tid != unit->pid)
 		unit_identify(unit); /* it has become the leader */
 	if (set->flags & PERFCTR_SET_START_ON_EXEC)

@@ -224,6 +224,11 @@ static __always_inline bool pmu_holds(const struct pmu_cpu *pc, const struct pmu
 	return context->generation == pc->generation;
 }
 
+static inline bool pmu_is_counting(const struct pmu_cpu *pc, const struct plan *plan)
+{
+	return READ_ONCE(pc->active) & plan->slots;
+}
+
 /* Makes the next start write every register again. */
 static inline void pmu_forget(struct pmu_context *context)
 {
@@ -542,7 +547,7 @@ bool pmu_tags_for_precision(void);
 /* For such an event. */
 enum perfctr_reason pmu_choose_tag(const struct perfctr_event *event, u8 *tag, u16 *least_latency);
 
-/* perf's event for one CPU's IBS. Aim it while it is stopped. */
+/* A disabled perf event for one CPU's IBS. Aim it while it is off the CPU. */
 struct perf_event *pmu_create_tagger(unsigned int cpu, pmu_overflow_fn *handler);
 void pmu_aim_tagger(struct perf_event *tagger, enum pmu_tag tag);
 

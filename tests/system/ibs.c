@@ -139,8 +139,8 @@ TEST(a_storm_of_tags_is_throttled_although_none_is_a_sample, "cpu")
 				   OPTIONS(.sample_type = FIELDS, .period = 20000));
 	lib_count_loop(sampler.set, 100000000);
 	ck_assert_uint_lt(lib_totals(sampler.set, 0).samples, 5);
-	ck_assert(lib_totals(sampler.set, 0).throttled ||
-		  lib_totals(sampler.set, 0).marks & PERFCTR_MARK_PARTIAL);
+	ck_assert(lib_totals(sampler.set, 0).marks & PERFCTR_MARK_PARTIAL);
+	ck_assert_uint_lt(lib_totals(sampler.set, 0).count, 1000000);
 }
 
 TEST(a_second_set_on_the_same_cpu_is_marked, "cpu")
@@ -154,6 +154,27 @@ TEST(a_second_set_on_the_same_cpu_is_marked, "cpu")
 	lib_count_loop(second, 20 * TAG_PERIOD);
 	ck_assert_uint_eq(lib_totals(first, 0).marks, PERFCTR_MARK_ESTIMATED);
 	ck_assert(lib_totals(second, 0).marks & PERFCTR_MARK_NOT_COUNTED);
+}
+
+TEST(perf_has_ibs_while_our_target_is_not_running, "cpu")
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.sample_period = 16 * TAG_PERIOD,
+					.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+						       PERF_FORMAT_TOTAL_TIME_RUNNING };
+	struct puppet *puppet = puppet_process();
+	uint64_t value[3];
+	int fd;
+
+	need_ibs();
+	need_root();
+	perfctr_start(lib_open("cycles:pu", OPTIONS(.target = PERFCTR_TARGET_THREAD,
+						    .pid = puppet->tid, .period = TAG_PERIOD)));
+	attr.type = atoi(read_file("/sys/bus/event_source/devices/ibs_op/type"));
+	fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	spin(100 * (TAG_PERIOD - 1));
+	ck_assert_int_eq(read(fd, value, sizeof(value)), sizeof(value));
+	ck_assert(value[0] && value[1] == value[2]);
 }
 
 TEST(a_cpu_that_comes_online_is_sampled, "cpu")

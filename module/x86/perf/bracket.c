@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Intel PT takes no reservation, but an open PT event wakes perf's NMI handler. That handler leaves
- * every counter enabled, and follows a null pointer if it finds our PEBS interrupt. So once PT has
+ * Intel PT takes no reservation, but an open PT event wakes perf's NMI handler. So does an attempt
+ * to open BTS, for a moment, before it fails on our lease.
+ *
+ * That handler leaves
+ * every counter enabled, and follows a null pointer if it finds our PEBS interrupt. So once either has
  * been seen, we bracket it: our own handler, which comes first, makes the PMU look idle, and a second
  * one after perf's puts it back. Machines that never use PT pay nothing for that.
  */
@@ -16,7 +19,7 @@
 #define HANDLER_NAME KBUILD_MODNAME "-bracket"
 #define STATUS_TRACE BIT_ULL(55)
 #define STATUS_BUFFER BIT_ULL(62)
-#define EXCLUSIVE_PT 2 /* perf's x86_lbr_exclusive_pt */
+#define EXCLUSIVE_LBR 0 /* the other two of perf's x86_lbr_exclusive are BTS and PT */
 
 struct bracket {
 	bool open;
@@ -109,7 +112,7 @@ static void arm_bracket(void)
 /* perf calls this function just before it wakes its handler. */
 static int exclusive_added(struct kprobe *probe, struct pt_regs *regs)
 {
-	if ((u32)regs_get_kernel_argument(regs, 0) != EXCLUSIVE_PT || READ_ONCE(asker) == current)
+	if ((u32)regs_get_kernel_argument(regs, 0) == EXCLUSIVE_LBR || READ_ONCE(asker) == current)
 		return 0;
 	arm_bracket();
 
@@ -147,13 +150,13 @@ void bracket_init(void)
 {
 	int type;
 
-	if (!boot_cpu_has(X86_FEATURE_INTEL_PT) || !pmu.global_ctrl || pmu.guarded)
+	if (!pmu.global_ctrl || pmu.guarded)
 		return;
-	type = perf_type_by_name("intel_pt");
-	if (type == -ENOENT)
+	type = boot_cpu_has(X86_FEATURE_INTEL_PT) ? perf_type_by_name("intel_pt") : -ENOENT;
+	if (type == -ENOENT && !boot_cpu_has(X86_FEATURE_BTS))
 		return;
 	watching = !register_kprobe(&opening);
-	if (!watching || type < 0 || trace_is_open(type))
+	if (!watching || (type != -ENOENT && (type < 0 || trace_is_open(type))))
 		arm_bracket();
 }
 

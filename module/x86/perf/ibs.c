@@ -71,6 +71,7 @@ struct perf_event *pmu_create_tagger(unsigned int cpu, pmu_overflow_fn *handler)
 {
 	struct perf_event_attr attr = {
 		.type = ibs_type,
+		.disabled = true,
 		.sample_period = PMU_IDLE_TAG_PERIOD,
 		.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
 	};
