@@ -12,11 +12,11 @@
 	(BASIC_FIELDS | PERFCTR_SAMPLE_ADDR | PERFCTR_SAMPLE_WEIGHT | PERFCTR_SAMPLE_DATA_SRC | \
 	 PERFCTR_SAMPLE_CALLCHAIN)
 #define TAG_PERIOD 100001
+#define OPCODE_LOAD 0x8a
+#define OPCODE_STORE 0x88
 #define LINE 64
 #define LINES 65536
 #define MEMORY_EVENTS "cpu/mem-loads,ldlat=3/P,cpu/mem-stores/P"
-
-extern const char walk_load[], walk_store[];
 
 static void need_ibs(void)
 {
@@ -30,10 +30,10 @@ static __attribute__((noinline, noclone)) void walk(char *lines)
 {
 	char *end = lines + LINES * LINE;
 
-	asm volatile("walk_load: movb (%0), %%al\n"
-		     "walk_store: movb %%al, 1(%0)\n"
-		     "nop; nop; add $64, %0; cmp %0, %1; jne walk_load"
-		     : "+r"(lines)
+	asm volatile("1: movb (%0), %%al\n"
+		     "movb %%al, 1(%0)\n"
+		     "nop; nop; add $64, %0; cmp %0, %1; jne 1b"
+		     : "+D"(lines)
 		     : "r"(end)
 		     : "eax", "cc", "memory");
 }
@@ -79,11 +79,12 @@ TEST_LOOP(a_walks_loads_and_stores_have_their_instructions_and_addresses, "cpu",
 			assert_nothing_of_the_kernel(sample);
 			ck_assert_uint_eq(source.mem_op,
 					  sample->event ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD);
-			if (sample->ip != (uintptr_t)(sample->event ? walk_store : walk_load)) {
-				ck_assert_uint_ge(offset, LINES * LINE);
+			if (offset >= LINES * LINE)
 				continue;
-			}
-			ck_assert(offset < LINES * LINE && offset % LINE == sample->event);
+			ck_assert_uint_eq(offset % LINE, sample->event);
+			ck_assert_uint_lt(sample->ip - (uintptr_t)walk, 64);
+			ck_assert_uint_eq(*(uint8_t *)(uintptr_t)sample->ip,
+					  sample->event ? OPCODE_STORE : OPCODE_LOAD);
 			weighed += sample->weight > 0;
 			seen[sample->event]++;
 		}
@@ -134,10 +135,10 @@ TEST(a_storm_of_tags_is_throttled_although_none_is_a_sample, "cpu")
 
 	need_ibs();
 	need_root();
-	set_sample_rate(LOW_SAMPLE_RATE);
+	set_sample_rate(1); /* a throttle then lasts for minutes */
 	sampler = lib_sampler_open("cpu/mem-stores/Pu",
 				   OPTIONS(.sample_type = FIELDS, .period = 20000));
-	lib_count_loop(sampler.set, 100000000);
+	lib_count_loop(sampler.set, 40000000);
 	ck_assert_uint_lt(lib_totals(sampler.set, 0).samples, 5);
 	ck_assert(lib_totals(sampler.set, 0).marks & PERFCTR_MARK_PARTIAL);
 	ck_assert_uint_lt(lib_totals(sampler.set, 0).count, 1000000);
