@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Cpu(NamedTuple):
-    vendor: str
+    family: str
     version: int = 0
     general: tuple[int, ...] = ()  # the masks of counters, by core type
     fixed: tuple[int, ...] = (0x7,)
@@ -23,6 +23,7 @@ class Cpu(NamedTuple):
     extended_leaf: bool = False  # CPUID 0x23
     constrained: tuple[int, int, int] | None = None  # an event, a right counter and a wrong one
     counts: bool = True
+    apic: bool = True
     masks_lvt: bool = True
     level_interrupt: bool = False
     least_distance: int = 0
@@ -56,6 +57,12 @@ CPUS = {
     "k8": Cpu("amd", 0, (0xF,), (0,), loads=0, stores=0, masks_lvt=False),
     "zen2": Cpu("amd", 1, (0x3F,), (0,), loads=0x0129, stores=0x0229),
     "zen4": Cpu("amd", 2, (0x3F,), (0,), loads=0x0129, stores=0x0229, masks_lvt=False, ibs=True),
+    "k7": Cpu("amd", 0, (0xF,), (0,), loads=0, stores=0, masks_lvt=False),
+    "ppro": Cpu("p6", 0, (0x3,), width=40, loads=0, stores=0, apic=False),
+    "pentium3": Cpu("p6", 0, (0x3,), width=40, loads=0, stores=0, masks_lvt=False),
+    "pentiumm": Cpu("p6", 0, (0x3,), width=40, loads=0, stores=0),
+    "pentium4": Cpu("netburst", 2),
+    "nocona": Cpu("netburst", 4),
     "nopmu": Cpu("intel", counts=False),
     "deadpmu": Cpu("intel", 4, (0xF,), counts=False),
     "faultypmu": Cpu("intel", 4, counts=False),

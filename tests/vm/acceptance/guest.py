@@ -17,18 +17,33 @@ from cpus import Cpu
 
 WORKLOADS = Path(__file__).resolve().parents[3] / "build/tests/workloads"
 TRUTH_LEAF = 0x40000F00
+IS_32_BIT = struct.calcsize("P") == 4
+
+# The known loop, and what it runs.
+LOOP = "rig_loop32" if IS_32_BIT else "rig_loop"
+LAP, AROUND = 7_000_000, 9
+INSTRUCTIONS, BRANCHES, LOADS, STORES = LAP + AROUND, 3_000_000, 4_000_002, 2_012_289
 
 cpu: Cpu
 can_suspend: bool
 watchdog_at_boot: bool
 
-CPUID_CODE = bytes.fromhex(
-    "53 4989d0 89f8 89f1"  # push rbx; r8 = rdx; eax = edi; ecx = esi
-    "0fa2"  # cpuid
-    "418900 41895804 41894808 4189500c"  # store eax, ebx, ecx and edx at r8
-    "5b c3"  # pop rbx; ret
-)
-RDPMC_CODE = bytes.fromhex("89f9 0f33 48c1e220 4809d0 c3")  # return rdpmc(edi)
+if IS_32_BIT:
+    CPUID_CODE = bytes.fromhex(
+        "53 57 8b44240c 8b4c2410 8b7c2414"  # push ebx and edi; load eax, ecx and edi
+        "0fa2"  # cpuid
+        "8907 895f04 894f08 89570c"  # store eax, ebx, ecx and edx at edi
+        "5f 5b c3"  # pop edi and ebx; ret
+    )
+    RDPMC_CODE = bytes.fromhex("8b4c2404 0f33 c3")  # return rdpmc(the argument)
+else:
+    CPUID_CODE = bytes.fromhex(
+        "53 4989d0 89f8 89f1"  # push rbx; r8 = rdx; eax = edi; ecx = esi
+        "0fa2"  # cpuid
+        "418900 41895804 41894808 4189500c"  # store eax, ebx, ecx and edx at r8
+        "5b c3"  # pop rbx; ret
+    )
+    RDPMC_CODE = bytes.fromhex("89f9 0f33 48c1e220 4809d0 c3")  # return rdpmc(edi)
 
 
 def call(code: bytes, *arguments: object) -> int:
@@ -73,8 +88,9 @@ def prepare(expected: Cpu, suspend: bool) -> None:
     pin(0)
 
 
-def access_msr(msr: int, value: int | None) -> int | None:
-    (number,) = os.sched_getaffinity(0)
+def access_msr(msr: int, value: int | None, number: int | None) -> int | None:
+    if number is None:
+        (number,) = os.sched_getaffinity(0)
     with open(f"/dev/cpu/{number}/msr", "r+b", buffering=0) as device:
         try:
             if value is None:
@@ -86,14 +102,14 @@ def access_msr(msr: int, value: int | None) -> int | None:
     return None
 
 
-def rdmsr(msr: int) -> int | None:
-    """None for #GP."""
-    return access_msr(msr, None)
+def rdmsr(msr: int, number: int | None = None) -> int | None:
+    """On the CPU of this number, or the current one. None for #GP."""
+    return access_msr(msr, None, number)
 
 
-def wrmsr(msr: int, value: int) -> bool:
+def wrmsr(msr: int, value: int, number: int | None = None) -> bool:
     """False for #GP."""
-    return access_msr(msr, value) is not None
+    return access_msr(msr, value, number) is not None
 
 
 def run(*command: str | Path) -> str:
@@ -103,10 +119,9 @@ def run(*command: str | Path) -> str:
     return done.stdout
 
 
-def nmis() -> int:
-    """Of CPU 0."""
+def nmis(number: int = 0) -> int:
     rows = (line.split() for line in Path("/proc/interrupts").read_text().splitlines())
-    return next(int(row[1]) for row in rows if row[0] == "NMI:")
+    return next(int(row[1 + number]) for row in rows if row[0] == "NMI:")
 
 
 @contextlib.contextmanager
@@ -136,7 +151,7 @@ def event(config: int, terms: str = "", modifiers: str = "u") -> str:
 def perf_stat(events: list[str], laps: int = 1) -> list[int | str]:
     """The counts of rig_loop, or what perf says in their place."""
     output = run("perf", "stat", "-x;", "--log-fd=1", "-e", ",".join(events),
-                 WORKLOADS / "rig_loop", *["lap"] * (laps - 1))
+                 WORKLOADS / LOOP, *["lap"] * (laps - 1))
     counts = [line.split(";")[0] for line in output.splitlines()]
     return [int(count) if count.isdigit() else count for count in counts]
 

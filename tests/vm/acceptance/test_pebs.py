@@ -77,7 +77,7 @@ class Pebs(unittest.TestCase):
     def ip_of(self, instruction, following):
         return self.at[following if cpu.pebs == 1 else instruction]
 
-    def test_loads_carry_their_address_latency_and_instruction(self):
+    def test_loads_carry_their_address_latency_source_and_instruction(self):
         loads, _ = recording = self.record_loads(3)
         self.assert_a_record_each_period(
             recording, 2 * STEPS, 2 * SMALL_LINES,
@@ -86,6 +86,12 @@ class Pebs(unittest.TestCase):
         large = {load[1:3] for load in loads if self.at["large"] <= load[0] < self.at["large_end"]}
         self.assertEqual(small, {(L1_LATENCY, self.ip_of("load_small", "load_large"))})
         self.assertEqual(large, {(RAM_LATENCY, self.ip_of("load_large", "store_small"))})
+        sources = guest.sources_by_array(self.at)
+        self.assertEqual((sources["small"].keys(), sources["large"].keys()), ({"L1"}, {"RAM"}))
+        if cpu.pebs > 1:
+            # Only the first of the 64 loads from a page misses the TLB.
+            self.assertEqual(sources["small"]["L1"], {"hit"})
+            self.assertEqual(sources["large"]["RAM"], {"hit", "miss"})
 
     def test_a_threshold_removes_the_faster_loads(self):
         loads, _ = self.record_loads(L1_LATENCY)
@@ -108,15 +114,6 @@ class Pebs(unittest.TestCase):
         first = 0 if cpu.pebs == 1 else 1
         self.assert_a_record_each_period(recording, 10 * STEPS, 10,
                                          lambda sample: first + loop.index(sample.ip))
-
-    def test_loads_name_the_level_that_served_them(self):
-        self.record_loads(3)
-        sources = guest.sources_by_array(self.at)
-        self.assertEqual((sources["small"].keys(), sources["large"].keys()), ({"L1"}, {"RAM"}))
-        if cpu.pebs > 1:
-            # The large array has 64 lines in a page.
-            self.assertEqual(sources["small"]["L1"], {"hit"})
-            self.assertEqual(sources["large"]["RAM"], {"hit", "miss"})
 
     def test_perf_mem_reports_hits_and_misses(self):
         guest.perf_record("rig_walk", "-c", str(PERIOD),

@@ -4,13 +4,11 @@
 import unittest
 
 import guest
-from guest import cpu, event, perf_stat
+from guest import AROUND, BRANCHES, INSTRUCTIONS, LAP, LOADS, STORES, cpu, event, perf_stat
 
-# What rig_loop runs.
-LAP, AROUND = 7_000_000, 9
-INSTRUCTIONS, BRANCHES, LOADS, STORES = LAP + AROUND, 3_000_000, 4_000_002, 2_012_289
-
-CYCLES_EVENT, BRANCHES_EVENT = (0x76, 0xC2) if cpu.vendor == "amd" else (0x3C, 0xC4)
+CYCLES_EVENT, BRANCHES_EVENT, ACCESSES_EVENT = {
+    "intel": (0x3C, 0xC4, None), "amd": (0x76, 0xC2, 0x40), "p6": (0x79, 0xC4, 0x43)}[cpu.family]
+needs_apic = unittest.skipUnless(cpu.apic, "this CPU has no APIC")
 
 
 @unittest.skipUnless(cpu.counts, "this CPU counts nothing")
@@ -18,21 +16,27 @@ class Counting(unittest.TestCase):
     def tearDown(self):
         guest.pin(0)
 
+    @needs_apic
     def test_the_watchdog_is_on_at_boot(self):
         self.assertTrue(guest.watchdog_at_boot)
 
     def test_instructions_cycles_and_branches_are_exact_on_each_core_type(self):
         for number in range(len(cpu.general)):
             guest.pin(number)
-            counts = perf_stat([event(0xC0), event(CYCLES_EVENT), event(BRANCHES_EVENT)])
+            events = [event(0xC0), event(CYCLES_EVENT), event(BRANCHES_EVENT)]
+            # A P6 has only two counters.
+            runs = (events[:2], events[2:]) if cpu.family == "p6" else (events,)
+            counts = [count for run in runs for count in perf_stat(run)]
             self.assertEqual(counts, [INSTRUCTIONS, INSTRUCTIONS, BRANCHES])
 
     def test_loads_and_stores_are_exact_on_each_core_type(self):
-        expected = {cpu.loads: LOADS, cpu.stores: STORES} if cpu.loads else {0x40: LOADS + STORES}
+        expected = ({cpu.loads: LOADS, cpu.stores: STORES} if cpu.loads else
+                    {ACCESSES_EVENT: LOADS + STORES})
         for number in range(len(cpu.general)):
             guest.pin(number)
             self.assertEqual(perf_stat(list(map(event, expected))), list(expected.values()))
 
+    @needs_apic
     def test_the_fast_event_stays_exact_over_three_wraps(self):
         laps = 30
         expected = (laps * LAP + AROUND) << (cpu.width - 26)
@@ -52,13 +56,13 @@ class Counting(unittest.TestCase):
         self.assert_different_multiples_of_instructions(
             [event(cpu.offcore, f",config1={value}") for value in (0x10001, 0x10002)])
 
+    @needs_apic
     def test_a_period_gives_a_sample_each_time_in_the_loop(self):
-        guest.perf_record("rig_loop", "-c", "100000", "-e", event(0xC0))
-        ips = [int(ip, 16) for (ip,) in guest.perf_script("ip")]
-        symbols = guest.symbols("rig_loop")
+        guest.perf_record(guest.LOOP, "-c", "100000", "-e", event(0xC0))
+        symbols = [symbol for _, symbol in guest.perf_script("ip,sym")]
         # The last period ends with the program, so its interrupt may come too late.
-        self.assertIn(len(ips), (69, 70))
-        self.assertTrue(all(symbols["_start"] <= ip <= symbols["leaf"] for ip in ips[:69]), ips)
+        self.assertIn(len(symbols), (69, 70))
+        self.assertLessEqual(set(symbols[:69]), {"_start", "leaf"})
 
 
 @unittest.skipIf(cpu.counts, "this CPU counts")

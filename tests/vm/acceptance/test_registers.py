@@ -9,8 +9,9 @@ from pathlib import Path
 import guest
 import kvm
 from guest import cpu, rdmsr, wrmsr
+from msrs import MsrTest, present
 
-INTEL = cpu.vendor == "intel"
+INTEL = cpu.family == "intel"
 COUNT_ALL_RINGS, INTERRUPT = 0x430000, 0x100000
 PEBS_ENABLE = 0x3F1
 MERGE = 0xF_0040_00FF
@@ -27,15 +28,10 @@ def counter(index):
     return 0xC1 + index if INTEL else 0xC0010201 + 2 * index if cpu.version else 0xC0010004 + index
 
 
-def present(msrs):
-    """A mask of the MSRs that can be read."""
-    return sum(1 << bit for bit, msr in enumerate(msrs) if rdmsr(msr) is not None)
-
-
 class Truth(unittest.TestCase):
     def test_instructions_grow_by_what_runs(self):
         before = guest.truth(0)
-        guest.run(guest.WORKLOADS / "rig_loop")
+        guest.run(guest.WORKLOADS / guest.LOOP)
         self.assertGreater(guest.truth(0) - before, 7_000_009)
 
     def test_msr_totals_count_only_the_pmus_registers(self):
@@ -57,15 +53,7 @@ class NoRegisters(unittest.TestCase):
 
 
 @unittest.skipUnless(cpu.general, "this CPU has no counters")
-class Registers(unittest.TestCase):
-    def setUp(self):
-        self.addCleanup(guest.pin, 0)
-
-    def write(self, msr, value):
-        """A write that must work, and that is undone after the test."""
-        self.addCleanup(wrmsr, msr, rdmsr(msr))
-        self.assertTrue(wrmsr(msr, value), hex(msr))
-
+class Registers(MsrTest):
     def scrub(self):
         self.write(GLOBAL_CTRL, 0)
         for index, encoding in enumerate((0xB5, 0xD2, 0xB1, 0xB1)):
@@ -133,10 +121,7 @@ class Registers(unittest.TestCase):
             reserved += [(0x1A6, 62), (0x3F6, 16)]
         if cpu.pebs:
             reserved += [(0x3F1, 12), (0x600, 60)]
-        for msr, bit in reserved:
-            before = rdmsr(msr)
-            self.assertFalse(wrmsr(msr, 1 << bit | 1), f"{msr:#x} bit {bit}")
-            self.assertEqual(rdmsr(msr), before)
+        self.assert_reserved(reserved)
 
     @unittest.skipUnless(HAS_GLOBALS, "this CPU has no global registers")
     def test_read_only_registers_refuse_their_own_value(self):

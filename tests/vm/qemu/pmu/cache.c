@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Three caches and a TLB per CPU, which give precise samples a latency and a source. They go by
- * virtual address, do not prefetch, and see accesses only while PEBS or IBS is on.
+ * virtual address, do not prefetch, and see only the modes that PEBS or IBS is sampling.
  */
 #include "qemu/osdep.h"
 #include "qemu/units.h"

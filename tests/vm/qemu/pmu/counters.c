@@ -23,39 +23,50 @@ static uint64_t selected_tallies(const struct pmu *pmu, const struct pmu_plan *p
 	return sum;
 }
 
+/* The counter's events since the last call. */
+uint64_t pmu_take_events(struct pmu *pmu, int counter)
+{
+	uint64_t before = pmu->seen[counter];
+
+	pmu->seen[counter] = selected_tallies(pmu, &pmu->plan[counter]);
+	return pmu->seen[counter] - before;
+}
+
 /* Returns whether the counter overflowed. */
 bool pmu_advance(struct pmu *pmu, int counter, uint64_t events)
 {
-	uint64_t value = pmu->regs.counter[counter] + events * pmu->plan[counter].rate;
+	uint64_t value = pmu->regs->counter[counter] + events * pmu->plan[counter].rate;
 
-	pmu->regs.counter[counter] = value & pmu_counter_max(pmu);
+	pmu->regs->counter[counter] = value & pmu_counter_max(pmu);
 	if (value <= pmu_counter_max(pmu))
 		return false;
 	if (pmu->plan[counter].paired) {
-		uint64_t *high = &pmu->regs.counter[counter + 1];
+		uint64_t *high = &pmu->regs->counter[counter + 1];
 
 		*high = (uint16_t)(*high + 1);
 		if (*high)
 			return false;
 	}
-	pmu->regs.status |= BIT(counter);
+	pmu->regs->status |= BIT(counter);
 	return true;
 }
 
 /* Each context gets an equal share of the instructions that a counter needs to overflow. */
-static void set_deadlines(struct pmu *pmu)
+void pmu_set_deadlines(struct pmu *pmu)
 {
 	struct pmu_tally *tally = &pmu->env->tally;
 
 	for (int context = 0; context < PMU_CONTEXTS; context++) {
-		uint64_t nearest = pmu->regs.interrupt_in_flight ? LATE_INTERRUPT_INSNS :
-								   MAX_DEADLINE;
+		uint64_t nearest = pmu->regs->interrupt_in_flight ? LATE_INTERRUPT_INSNS :
+								    MAX_DEADLINE;
 
 		for_each_counter(i, pmu->running) {
 			const struct pmu_plan *plan = &pmu->plan[i];
-			uint64_t room = pmu_counter_max(pmu) - pmu->regs.counter[i];
+			uint64_t room = pmu_counter_max(pmu) - pmu->regs->counter[i];
 			uint64_t pace = plan->rate * ctpop32(plan->kinds) * ctpop32(plan->contexts);
 
+			if (pmu->regs->netburst.awaiting & BIT(i))
+				room = 0;
 			if (plan->contexts & BIT(context))
 				nearest = MIN(nearest, room / pace + 1);
 		}
@@ -69,11 +80,8 @@ static unsigned int advance_all(struct pmu *pmu)
 	unsigned int contexts = 0;
 
 	for_each_counter(i, pmu->running) {
-		uint64_t now = selected_tallies(pmu, &pmu->plan[i]);
-
-		if (pmu_advance(pmu, i, now - pmu->seen[i]) && pmu->plan[i].interrupt)
+		if (pmu_advance(pmu, i, pmu_take_events(pmu, i)) && pmu->plan[i].interrupt)
 			contexts |= pmu->plan[i].contexts;
-		pmu->seen[i] = now;
 	}
 	return contexts;
 }
@@ -81,10 +89,15 @@ static unsigned int advance_all(struct pmu *pmu)
 /* The running instruction must be past its last fault, since a counter can't give it back. */
 void pmu_settle(struct pmu *pmu)
 {
-	bool interrupt = advance_all(pmu) || pmu->regs.interrupt_in_flight;
+	bool interrupt;
 
-	pmu->regs.interrupt_in_flight = false;
-	set_deadlines(pmu);
+	if (pmu->model->family == PMU_NETBURST) {
+		pmu_netburst_settle(pmu);
+		return;
+	}
+	interrupt = advance_all(pmu) || pmu->regs->interrupt_in_flight;
+	pmu->regs->interrupt_in_flight = false;
+	pmu_set_deadlines(pmu);
 	if (interrupt)
 		pmu_interrupt(pmu);
 }
@@ -95,20 +108,22 @@ void pmu_settle_for_write(struct pmu *pmu)
 	unsigned int contexts = advance_all(pmu);
 	bool late = pmu->model->late_interrupts && (contexts & BIT(0));
 
-	if (pmu->regs.interrupt_in_flight || (contexts && !late))
+	if (pmu->regs->interrupt_in_flight || (contexts && !late))
 		pmu_interrupt(pmu);
-	pmu->regs.interrupt_in_flight = late;
+	pmu->regs->interrupt_in_flight = late;
 }
 
 /* Follow a change to the registers, which pmu_settle() must have preceded. */
 void pmu_replan(struct pmu *pmu)
 {
-	uint64_t stuck;
+	uint64_t was_running = pmu->running, stuck;
+	bool steps;
 
 	pmu->running = 0;
 	pmu->precise = 0;
 	for_each_counter(i, pmu_counters(pmu)) {
 		struct pmu_plan *plan = &pmu->plan[i];
+		unsigned int kinds = plan->kinds, contexts = plan->contexts;
 
 		if (!pmu_plan_counter(pmu, i, plan))
 			continue;
@@ -116,17 +131,19 @@ void pmu_replan(struct pmu *pmu)
 			pmu->precise |= BIT(i);
 		else
 			pmu->running |= BIT(i);
-		pmu->seen[i] = selected_tallies(pmu, plan);
+		/* A sibling may have run on since it was settled. */
+		if (!(was_running & BIT(i)) || plan->kinds != kinds || plan->contexts != contexts)
+			pmu->seen[i] = selected_tallies(pmu, plan);
 	}
 	stuck = pmu_stuck_counters(pmu, pmu->running | pmu->precise);
 	pmu->running &= ~stuck;
 	pmu->precise &= ~stuck;
-	set_deadlines(pmu);
+	pmu_set_deadlines(pmu);
 
 	/* WRMSR ends its block, so the next one is looked up with the new flag. */
-	pmu->env->hflags &= ~HF_STEP_MASK;
-	if (pmu->precise || pmu_ibs_counts(pmu))
-		pmu->env->hflags |= HF_STEP_MASK;
+	steps = pmu->precise || pmu_ibs_counts(pmu);
+	if (steps != !!(pmu->env->hflags & HF_STEP_MASK))
+		pmu->env->hflags ^= HF_STEP_MASK;
 }
 
 void helper_pmu_due(CPUX86State *env)

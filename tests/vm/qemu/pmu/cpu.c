@@ -16,6 +16,14 @@ static const struct pmu_core *core_of(const struct pmu_model *model, int cpu_ind
 	return model->odd_core && cpu_index % 2 ? model->odd_core : model->core;
 }
 
+static void join_sibling(struct pmu *pmu)
+{
+	pmu->thread = 1;
+	pmu->sibling = X86_CPU(qemu_get_cpu(env_cpu(pmu->env)->cpu_index - 1))->env.tally.pmu;
+	pmu->sibling->sibling = pmu;
+	pmu->regs = pmu->sibling->regs;
+}
+
 bool pmu_realize(X86CPU *cpu, Error **errp)
 {
 	const char *name = cpu->pmu_model ?: "none";
@@ -28,12 +36,20 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 		error_setg(errp, "unknown pmu-model '%s'", name);
 		return false;
 	}
+	if (model->family == PMU_NETBURST && cpu->thread_id > 1) {
+		error_setg(errp, "a core of pmu-model '%s' has two threads at most", name);
+		return false;
+	}
 
 	pmu = g_new0(struct pmu, 1);
 	pmu->env = &cpu->env;
 	pmu->model = model;
 	pmu->core = core_of(model, CPU(cpu)->cpu_index);
 	pmu->cache = pmu_cache_new();
+	if (model->family == PMU_NETBURST && cpu->thread_id == 1)
+		join_sibling(pmu);
+	else
+		pmu->regs = g_new0(struct pmu_registers, 1);
 	cpu->env.tally.pmu = pmu;
 	if (model->trace)
 		cpu->env.cpuid_min_level = MAX(cpu->env.cpuid_min_level, TRACE_LEAF);
@@ -46,9 +62,9 @@ void pmu_reset(CPUX86State *env)
 	struct pmu *pmu = env->tally.pmu;
 
 	/* The general counters start enabled, for software that predates the global control. */
-	pmu->regs = (struct pmu_registers){ .global_ctrl = pmu->core->general };
+	*pmu->regs = (struct pmu_registers){ .global_ctrl = pmu->core->general };
 	for (int i = 0; i < EXTENDED_LVTS; i++)
-		pmu->regs.extended_lvt[i] = APIC_LVT_MASKED;
+		pmu->regs->extended_lvt[i] = APIC_LVT_MASKED;
 	pmu->insn_kinds = 0;
 	pmu_replan(pmu);
 }
@@ -62,7 +78,7 @@ uint64_t *pmu_extra(struct pmu *pmu, enum pmu_extra which)
 
 		pmu = X86_CPU(first)->env.tally.pmu;
 	}
-	return &pmu->regs.extra[which];
+	return &pmu->regs->extra[which];
 }
 
 /*
@@ -108,10 +124,20 @@ static void deliver(struct pmu *pmu, uint32_t *lvt, bool masks)
 		qemu_mutex_unlock_iothread();
 }
 
+bool pmu_can_interrupt(const struct pmu *pmu)
+{
+	enum pmu_family family = pmu->model->family;
+
+	return family != PMU_P5 && family != PMU_WINCHIP && family != PMU_C3 &&
+	       (pmu->env->features[FEAT_1_EDX] & CPUID_APIC);
+}
+
 void pmu_interrupt(struct pmu *pmu)
 {
+	if (!pmu_can_interrupt(pmu))
+		return;
 	deliver(pmu, &APIC_COMMON(env_archcpu(pmu->env)->apic_state)->lvt[APIC_LVT_PERFORM],
-		pmu->model->vendor == PMU_INTEL || pmu->model->masks_lvt);
+		pmu->model->family == PMU_INTEL || pmu->model->masks_lvt);
 }
 
 /* The APIC's register of this number, if it is one of AMD's extended LVT entries. */
@@ -120,12 +146,12 @@ uint32_t *pmu_extended_lvt(X86CPU *cpu, int apic_register)
 	unsigned int offset = apic_register - FIRST_EXTENDED_LVT;
 	struct pmu *pmu = cpu->env.tally.pmu;
 
-	return offset < EXTENDED_LVTS && pmu->model->ibs ? &pmu->regs.extended_lvt[offset] : NULL;
+	return offset < EXTENDED_LVTS && pmu->model->ibs ? &pmu->regs->extended_lvt[offset] : NULL;
 }
 
 void pmu_extended_interrupt(struct pmu *pmu, int offset)
 {
-	deliver(pmu, &pmu->regs.extended_lvt[offset], false);
+	deliver(pmu, &pmu->regs->extended_lvt[offset], false);
 }
 
 void pmu_lvt_written(X86CPU *cpu)

@@ -26,7 +26,7 @@ static bool raise_trace_interrupt(struct pmu *pmu)
 {
 	if (!pmu->model->trace)
 		return false;
-	pmu->regs.status |= GLOBAL_TRACE;
+	pmu->regs->status |= GLOBAL_TRACE;
 	pmu_interrupt(pmu);
 	return true;
 }
@@ -134,9 +134,9 @@ void pmu_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, ui
 
 	if (leaf == TRUTH_LEAF)
 		r = truth_leaf(pmu, subleaf);
-	else if (pmu->model->vendor == PMU_INTEL && leaf <= env->cpuid_level)
+	else if (pmu->model->family == PMU_INTEL && leaf <= env->cpuid_level)
 		intel_leaf(pmu, leaf, subleaf, &r);
-	else if (pmu->model->vendor == PMU_AMD)
+	else if (pmu->model->family == PMU_AMD)
 		amd_leaf(pmu, leaf, &r);
 	*eax = r.eax;
 	*ebx = r.ebx;

@@ -10,8 +10,8 @@
 static bool is_enabled(const struct pmu *pmu, int counter)
 {
 	if (counter < PMU_FIXED)
-		return pmu->regs.select[counter] & SELECT_ENABLE;
-	return pmu->regs.fixed_ctrl >> 4 * (counter - PMU_FIXED) & (FIXED_KERNEL | FIXED_USER);
+		return pmu->regs->select[counter] & SELECT_ENABLE;
+	return pmu->regs->fixed_ctrl >> 4 * (counter - PMU_FIXED) & (FIXED_KERNEL | FIXED_USER);
 }
 
 /* Before adaptive PEBS, the upper half of PEBS_ENABLE is for load latency. */
@@ -19,12 +19,14 @@ static bool runs_with_pebs(const struct pmu *pmu, int counter)
 {
 	if (counter >= PMU_FIXED && !pmu_adaptive(pmu))
 		return false;
-	return pmu->regs.pebs_enable & pmu->regs.global_ctrl & BIT(counter);
+	return pmu->regs->pebs_enable & pmu->regs->global_ctrl & BIT(counter);
 }
 
 bool pmu_select_write_is_unsafe(const struct pmu *pmu, int counter, uint64_t value)
 {
-	return runs_with_pebs(pmu, counter) && value != pmu->regs.select[counter];
+	if (pmu->model->family == PMU_P5)
+		return pmu_p5_changes_a_running_event(pmu, value);
+	return runs_with_pebs(pmu, counter) && value != pmu->regs->select[counter];
 }
 
 bool pmu_counter_write_is_unsafe(const struct pmu *pmu, int counter, uint64_t value)
@@ -34,19 +36,22 @@ bool pmu_counter_write_is_unsafe(const struct pmu *pmu, int counter, uint64_t va
 	if (!is_enabled(pmu, counter))
 		return false;
 	if (pmu->model->erratum_hsw11 && counter < PMU_FIXED &&
-	    (uint16_t)pmu->regs.select[counter] == PREC_DIST_EVENT && distance < PREC_DIST_DISTANCE)
+	    (uint16_t)pmu->regs->select[counter] == PREC_DIST_EVENT &&
+	    distance < PREC_DIST_DISTANCE)
 		return true;
 	return runs_with_pebs(pmu, counter) || distance < pmu->model->least_distance;
 }
 
 bool pmu_status_interrupts(const struct pmu *pmu)
 {
-	for_each_counter(i, pmu->regs.status & pmu_counters(pmu)) {
-		if (i < PMU_FIXED ? pmu->regs.select[i] & SELECT_INTERRUPT :
-				    pmu->regs.fixed_ctrl >> 4 * (i - PMU_FIXED) & FIXED_INTERRUPT)
+	if (pmu->model->family == PMU_NETBURST)
+		return pmu_netburst_interrupts(pmu);
+	for_each_counter(i, pmu->regs->status & pmu_counters(pmu)) {
+		if (i < PMU_FIXED ? pmu->regs->select[i] & SELECT_INTERRUPT :
+				    pmu->regs->fixed_ctrl >> 4 * (i - PMU_FIXED) & FIXED_INTERRUPT)
 			return true;
 	}
-	return pmu->regs.status & GLOBAL_PEBS_BUFFER;
+	return pmu->regs->status & GLOBAL_PEBS_BUFFER;
 }
 
 /* A bit for each of the three events that clear Nehalem's counters, or 0. */
@@ -58,7 +63,7 @@ static unsigned int scrub_event(uint64_t encoding)
 /* Of the counters that are about to run, those that stand still under erratum AAK100. */
 uint64_t pmu_stuck_counters(struct pmu *pmu, uint64_t counters)
 {
-	uint64_t *last = pmu->regs.last_event, stuck = 0;
+	uint64_t *last = pmu->regs->last_event, stuck = 0;
 	unsigned int scrubs = 0;
 
 	if (!pmu->model->erratum_aak100)

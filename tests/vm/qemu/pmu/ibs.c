@@ -51,7 +51,7 @@
 
 struct reg pmu_ibs_msr(struct pmu *pmu, uint32_t msr)
 {
-	uint64_t *regs = pmu->regs.ibs;
+	uint64_t *regs = pmu->regs->ibs;
 	bool ibs = pmu->model->ibs;
 	int index = msr - IBS_FIRST_MSR;
 
@@ -70,12 +70,12 @@ struct reg pmu_ibs_msr(struct pmu *pmu, uint32_t msr)
 
 static bool fetches_count(const struct pmu *pmu)
 {
-	return (pmu->regs.ibs[IBS_FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
+	return (pmu->regs->ibs[IBS_FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
 }
 
 static bool ops_count(const struct pmu *pmu)
 {
-	return (pmu->regs.ibs[IBS_OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
+	return (pmu->regs->ibs[IBS_OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
 }
 
 bool pmu_ibs_counts(const struct pmu *pmu)
@@ -97,10 +97,10 @@ static bool translate(struct pmu *pmu, uint64_t linear, uint64_t *physical)
 /* The register shows the count in sixteens. No fetch misses a cache. */
 static void count_fetch(struct pmu *pmu)
 {
-	uint64_t *regs = pmu->regs.ibs, *ctl = &regs[IBS_FETCH_CTL];
+	uint64_t *regs = pmu->regs->ibs, *ctl = &regs[IBS_FETCH_CTL];
 	uint64_t count = extract64(*ctl, FETCH_COUNT_SHIFT, 16);
 
-	if (++pmu->regs.ibs_fetches % 16 || (*ctl & FETCH_L3_MISSES_ONLY))
+	if (++pmu->regs->ibs_fetches % 16 || (*ctl & FETCH_L3_MISSES_ONLY))
 		return;
 	*ctl = deposit64(*ctl, FETCH_COUNT_SHIFT, 16, ++count);
 	if (count < (*ctl & FETCH_MAXIMUM))
@@ -115,7 +115,7 @@ static void count_fetch(struct pmu *pmu)
 /* Only a load that misses has a latency, and only one that misses L2 has a source. */
 static void describe_access(struct pmu *pmu, unsigned int kinds, const struct pmu_access *access)
 {
-	uint64_t *regs = pmu->regs.ibs, data3 = DATA3_LINEAR_VALID;
+	uint64_t *regs = pmu->regs->ibs, data3 = DATA3_LINEAR_VALID;
 	bool load = kinds & BIT(PMU_LOAD);
 
 	regs[IBS_DATA_LINEAR] = access->address;
@@ -137,7 +137,7 @@ static void describe_access(struct pmu *pmu, unsigned int kinds, const struct pm
 /* The addresses of an earlier op stay in their registers, as on hardware. */
 static void describe_op(struct pmu *pmu, unsigned int kinds, const struct pmu_access *access)
 {
-	uint64_t *regs = pmu->regs.ibs, cycles = 1 + (access ? access->latency : 0);
+	uint64_t *regs = pmu->regs->ibs, cycles = 1 + (access ? access->latency : 0);
 
 	regs[IBS_OP_IP] = pmu->insn_ip;
 	regs[IBS_OP_DATA] = cycles << DATA_TAG_TO_RETIRE_SHIFT |
@@ -150,7 +150,7 @@ static void describe_op(struct pmu *pmu, unsigned int kinds, const struct pmu_ac
 
 static void count_op(struct pmu *pmu, unsigned int kinds, const struct pmu_access *access)
 {
-	uint64_t *ctl = &pmu->regs.ibs[IBS_OP_CTL];
+	uint64_t *ctl = &pmu->regs->ibs[IBS_OP_CTL];
 	uint64_t maximum = extract64(*ctl, 0, 16) << 4 | extract64(*ctl, 20, 7) << 20;
 	uint32_t random;
 
@@ -158,13 +158,13 @@ static void count_op(struct pmu *pmu, unsigned int kinds, const struct pmu_acces
 		*ctl += BIT(OP_COUNT_SHIFT);
 		return;
 	}
-	if (pmu->regs.ibs_delay) {
-		pmu->regs.ibs_delay--;
+	if (pmu->regs->ibs_delay) {
+		pmu->regs->ibs_delay--;
 		return;
 	}
 
-	random = qemu_xxhash2(++pmu->regs.ibs_tags);
-	pmu->regs.ibs_delay = (random >> 16) % OP_DELAYS;
+	random = qemu_xxhash2(++pmu->regs->ibs_tags);
+	pmu->regs->ibs_delay = (random >> 16) % OP_DELAYS;
 	*ctl = deposit64(*ctl, OP_COUNT_SHIFT, OP_COUNT_WIDTH, random & OP_RANDOM_COUNT);
 	if ((*ctl & OP_L3_MISSES_ONLY) && (!access || access->level != PMU_RAM))
 		return;

@@ -10,6 +10,9 @@ i386_ss.add(files(
   'int3.c',
   'models.c',
   'msr.c',
+  'netburst.c',
+  'netburst_events.c',
+  'p5.c',
   'pebs.c',
   'retire.c',
 ))

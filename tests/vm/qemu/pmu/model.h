@@ -47,7 +47,7 @@ struct pmu_core {
 	uint32_t general, fixed; /* masks of the counters that exist */
 	uint32_t hybrid_id;	 /* CPUID 0x1a */
 	bool metrics;
-	const struct pmu_exact_event *exact; /* beyond those of all the vendor's cores */
+	const struct pmu_exact_event *exact; /* beyond those of all the family's cores */
 	const struct pmu_constraint *constraints;
 	struct pmu_extra_msr extra[PMU_EXTRAS];
 	const struct pmu_sources *sources;
@@ -55,10 +55,15 @@ struct pmu_core {
 	bool needs_auxiliary_event;
 };
 
-enum pmu_vendor {
+enum pmu_family {
 	PMU_NONE,
-	PMU_INTEL,
-	PMU_AMD
+	PMU_INTEL, /* architectural, from the Core 2 on */
+	PMU_AMD,
+	PMU_P5, /* and the MII */
+	PMU_WINCHIP,
+	PMU_C3,
+	PMU_P6,
+	PMU_NETBURST
 };
 
 /* AMD numbers only the last of its three register sets. */
@@ -70,17 +75,20 @@ enum {
 
 struct pmu_model {
 	const char *name;
-	enum pmu_vendor vendor;
-	int version;
+	enum pmu_family family;
+	int version; /* on NetBurst, the CPU's model */
 	int width;
-	int pebs_format; /* 0: no PEBS */
+	int pebs_format;      /* 0: no PEBS */
+	uint16_t select_bits; /* of a counter that has no interrupt */
+	uint16_t fast_event;  /* where the usual code doesn't fit */
+	bool no_rdpmc;
 	bool ibs;
 	bool trace; /* Intel PT's registers; nothing is traced */
 	bool full_width_writes;
 	bool extended_leaf; /* CPUID 0x23 lists each core's own counters */
 	bool siblings_share_offcore;
 	bool ignores_extra_msrs; /* they read as 0, whatever is written */
-	bool masks_lvt;		 /* on AMD; Intel always does */
+	bool masks_lvt;		 /* PMU_INTEL always does */
 	bool level_interrupt;	 /* unmasking LVTPC with a status bit set interrupts again */
 	bool late_interrupts;	 /* an overflow just before a WRMSR interrupts after it */
 	bool late_records;	 /* stopping an armed counter leaves a PEBS record in flight */

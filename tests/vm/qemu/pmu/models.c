@@ -91,7 +91,51 @@ static const struct pmu_exact_event zen_events[] = {
 	{}
 };
 
+static const struct pmu_exact_event p6_events[] = {
+	{ 0x0079, INSNS },		/* CPU_CLK_UNHALTED */
+	{ 0x00c0, INSNS },		/* INST_RETIRED */
+	{ 0x00c4, BRANCHES },		/* BR_INST_RETIRED */
+	{ 0x0043, LOADS | STORES },	/* DATA_MEM_REFS */
+	{}
+};
+
+static const struct pmu_exact_event p5_mmx_events[] = {
+	{ 0x30, INSNS },		/* cycles not in HLT, on counter 0 */
+	{ 0x16, INSNS },		/* instructions executed */
+	{ 0x12, BRANCHES },
+	{ 0x00, LOADS },		/* data reads */
+	{ 0x01, STORES },		/* data writes */
+	{ 0x28, LOADS | STORES },
+	{}
+};
+
+static const struct pmu_exact_event winchip_events[] = {
+	{ 0x00, INSNS },		/* internal clocks */
+	{ 0x02, INSNS },		/* x86 instructions */
+	{}
+};
+
+static const struct pmu_exact_event winchip2_events[] = {
+	{ 0x3f, INSNS },		/* internal clocks */
+	{ 0x16, INSNS },		/* instructions executed */
+	{ 0x00, LOADS },		/* data reads */
+	{ 0x01, STORES },		/* data writes */
+	{ 0x28, LOADS | STORES },
+	{}
+};
+
+static const struct pmu_exact_event c3_events[] = {
+	{ 0x79, INSNS },		/* internal clocks */
+	{ 0xc0, INSNS },		/* instructions executed */
+	{}
+};
+
 /* First and last event code, counters, and the umask if only one is meant. */
+
+static const struct pmu_constraint p6_constraints[] = {
+	{ 0x10, 0x10, 0x1 }, { 0x11, 0x13, 0x2 }, { 0x14, 0x14, 0x1 }, { 0xc1, 0xc1, 0x1 },
+	{}
+};
 
 static const struct pmu_constraint core2_constraints[] = {
 	{ 0x10, 0x10, 0x1 }, { 0x11, 0x13, 0x2 }, { 0x14, 0x14, 0x1 }, { 0x18, 0x18, 0x1 },
@@ -243,7 +287,18 @@ static const struct pmu_core unlisted = {
 static const struct pmu_core k8 = { .general = 0xf };
 static const struct pmu_core zen = { .general = 0x3f, .exact = zen_events };
 
-/* Name, vendor, version and counter width, then the rest. */
+static const struct pmu_core p5_mmx = { .general = 0x3, .exact = p5_mmx_events };
+static const struct pmu_core p5 = { .general = 0x3, .exact = p5_mmx_events + 1 }; /* no cycles */
+static const struct pmu_core winchip = { .general = 0x3, .exact = winchip_events };
+static const struct pmu_core winchip2 = { .general = 0x3, .exact = winchip2_events };
+static const struct pmu_core c3 = { .general = 0x2, .exact = c3_events };
+static const struct pmu_core p6 = {
+	.general = 0x3, .exact = p6_events, .constraints = p6_constraints,
+};
+
+static const struct pmu_core netburst = { .general = 0x3ffff };
+
+/* Name, family, version and counter width, then the rest. */
 const struct pmu_model pmu_models[] = {
 	{ "none", PMU_NONE, .core = &no_core },
 	{ "core2", PMU_INTEL, 2, 40, .core = &core2 },
@@ -274,6 +329,23 @@ const struct pmu_model pmu_models[] = {
 	{ "zen2", PMU_AMD, AMD_CORE_EXTENSION, 48, .core = &zen, .masks_lvt = true,
 	  .late_interrupts = true },
 	{ "zen4", PMU_AMD, AMD_PERFMON_V2, 48, .core = &zen, .ibs = true },
+	{ "k7", PMU_AMD, AMD_LEGACY, 48, .core = &k8 },
+	{ "ppro", PMU_P6, 0, 40, .core = &p6 },
+	{ "pentium3", PMU_P6, 0, 40, .core = &p6 },
+	{ "pentiumm", PMU_P6, 0, 40, .core = &p6, .masks_lvt = true },
+	{ "pentium4", PMU_NETBURST, 2, 40, .core = &netburst, .masks_lvt = true,
+	  .level_interrupt = true },
+	{ "nocona", PMU_NETBURST, 4, 40, .core = &netburst, .masks_lvt = true,
+	  .level_interrupt = true },
+	{ "p5", PMU_P5, 0, 40, .core = &p5, .select_bits = 0x3ff, .fast_event = 0x3f,
+	  .no_rdpmc = true },
+	{ "p5mmx", PMU_P5, 0, 40, .core = &p5_mmx, .select_bits = 0x3ff, .fast_event = 0x3f },
+	{ "mii", PMU_P5, 0, 48, .core = &p5, .select_bits = 0x7ff, .fast_event = 0x3f },
+	{ "winchip", PMU_WINCHIP, 0, 40, .core = &winchip, .select_bits = 0xff,
+	  .fast_event = 0xbf },
+	{ "winchip2", PMU_WINCHIP, 0, 40, .core = &winchip2, .select_bits = 0xff,
+	  .fast_event = 0xbf },
+	{ "c3", PMU_C3, 0, 32, .core = &c3, .select_bits = 0x1ff, .fast_event = 0xbf },
 	{}
 };
 

@@ -11,6 +11,7 @@
 
 #define RDPMC_METRICS BIT(29)
 #define RDPMC_FIXED BIT(30)
+#define RDPMC_LOW_HALF BIT(31)
 
 #define PLATFORM_BASE_RATIO (20 << 8)
 
@@ -21,11 +22,6 @@
 
 #define WRMSR_LENGTH 2
 
-static bool has_counter(const struct pmu *pmu, uint64_t counter)
-{
-	return counter < PMU_COUNTERS && (pmu_counters(pmu) & BIT(counter));
-}
-
 static bool has_any_thread(const struct pmu *pmu)
 {
 	return pmu->model->version == 3 || pmu->model->version == 4;
@@ -35,9 +31,9 @@ static uint64_t select_bits(const struct pmu *pmu)
 {
 	uint64_t bits = UINT32_MAX & ~SELECT_ANY_THREAD;
 
-	if (pmu->model->vendor == PMU_AMD && pmu->model->version == AMD_LEGACY)
+	if (pmu->model->family == PMU_AMD && pmu->model->version == AMD_LEGACY)
 		return bits;
-	if (pmu->model->vendor == PMU_AMD)
+	if (pmu->model->family == PMU_AMD)
 		return (bits & ~SELECT_PIN) | SELECT_EVENT | SELECT_AMD_GUEST | SELECT_AMD_HOST;
 	return bits | (has_any_thread(pmu) ? SELECT_ANY_THREAD : 0) |
 	       (pmu_adaptive(pmu) ? SELECT_ADAPTIVE : 0) |
@@ -92,24 +88,17 @@ static uint64_t counters_in_use(const struct pmu *pmu)
 	uint64_t used = 0;
 
 	for_each_counter(i, pmu->core->general)
-		used |= (uint8_t)pmu->regs.select[i] ? BIT(i) : 0;
+		used |= (uint8_t)pmu->regs->select[i] ? BIT(i) : 0;
 	for_each_counter(i, pmu->core->fixed)
-		used |= extract64(pmu->regs.fixed_ctrl, 4 * i, 2) ? BIT(PMU_FIXED + i) : 0;
+		used |= extract64(pmu->regs->fixed_ctrl, 4 * i, 2) ? BIT(PMU_FIXED + i) : 0;
 	return used;
-}
-
-static struct reg counter_if(bool exists, struct pmu *pmu, uint64_t counter)
-{
-	if (!exists || !has_counter(pmu, counter))
-		return (struct reg){ ABSENT };
-	return (struct reg){ COUNTER, &pmu->regs.counter[counter], pmu_counter_max(pmu) };
 }
 
 static struct reg select_if(bool exists, struct pmu *pmu, int counter)
 {
 	if (!exists || !has_counter(pmu, counter))
 		return (struct reg){ ABSENT };
-	return (struct reg){ SELECT, &pmu->regs.select[counter], select_bits(pmu) };
+	return (struct reg){ SELECT, &pmu->regs->select[counter], select_bits(pmu) };
 }
 
 static struct reg extra_msr(struct pmu *pmu, enum pmu_extra which)
@@ -124,7 +113,7 @@ static struct reg extra_msr(struct pmu *pmu, enum pmu_extra which)
 /* From v6 each counter has four MSRs: itself, its select register, and two that we lack. */
 static struct reg v6_msr(struct pmu *pmu, int counter, int which)
 {
-	bool v6 = pmu->model->vendor == PMU_INTEL && pmu->model->version >= 6;
+	bool v6 = pmu->model->family == PMU_INTEL && pmu->model->version >= 6;
 
 	if (which == 0)
 		return counter_if(v6, pmu, counter);
@@ -133,11 +122,15 @@ static struct reg v6_msr(struct pmu *pmu, int counter, int which)
 
 static struct reg intel_msr(struct pmu *pmu, uint32_t msr)
 {
-	bool intel = pmu->model->vendor == PMU_INTEL, v4 = intel && pmu->model->version >= 4;
+	bool intel = pmu->model->family == PMU_INTEL, v4 = intel && pmu->model->version >= 4;
 	bool pebs = pmu->model->pebs_format, trace = pmu->model->trace;
-	struct pmu_registers *regs = &pmu->regs;
+	struct pmu_registers *regs = pmu->regs;
 
 	switch (msr) {
+	case 0x11 ... 0x13:   /* the Pentium's */
+	case 0x300 ... 0x308: /* NetBurst's */
+	case 0x360 ... 0x371:
+		return (struct reg){ ABSENT };
 	case 0xc1 ... 0xc1 + PMU_MAX_GENERAL - 1: /* IA32_PMCx */
 		return reg_if(intel && has_counter(pmu, msr - 0xc1), COUNTER_32,
 			      &regs->counter[msr - 0xc1], UINT64_MAX);
@@ -198,16 +191,16 @@ static struct reg intel_msr(struct pmu *pmu, uint32_t msr)
 
 static struct reg amd_msr(struct pmu *pmu, uint32_t msr)
 {
-	bool amd = pmu->model->vendor == PMU_AMD;
+	bool amd = pmu->model->family == PMU_AMD;
 	bool extended = amd && pmu->model->version >= AMD_CORE_EXTENSION;
 	bool v2 = amd && pmu->model->version >= AMD_PERFMON_V2;
 	uint64_t counters = pmu->core->general;
 
 	switch (msr) {
 	case 0xc0000300: /* PerfCntrGlobalStatus */
-		return reg_if(v2, READ_ONLY, &pmu->regs.status, 0);
+		return reg_if(v2, READ_ONLY, &pmu->regs->status, 0);
 	case 0xc0000301: /* PerfCntrGlobalCtl */
-		return reg_if(v2, PLAIN, &pmu->regs.global_ctrl, counters);
+		return reg_if(v2, PLAIN, &pmu->regs->global_ctrl, counters);
 	case 0xc0000302: /* PerfCntrGlobalStatusClr, to which Linux writes all ones */
 		return reg_if(v2, CLEARS_STATUS, NULL, UINT64_MAX);
 	case 0xc0000303: /* PerfCntrGlobalStatusSet */
@@ -226,10 +219,46 @@ static struct reg amd_msr(struct pmu *pmu, uint32_t msr)
 	}
 }
 
+/* The enable bit of select 0 is for both counters, and select 1 has none. */
+static struct reg p6_msr(struct pmu *pmu, uint32_t msr)
+{
+	uint64_t bits = UINT32_MAX & ~SELECT_ANY_THREAD;
+
+	switch (msr) {
+	case 0xc1 ... 0xc2:
+		return reg_if(true, COUNTER_32, &pmu->regs->counter[msr - 0xc1], UINT64_MAX);
+	case 0x186:
+		return reg_if(true, SELECT, &pmu->regs->select[0], bits);
+	case 0x187:
+		return reg_if(true, SELECT, &pmu->regs->select[1], bits & ~SELECT_ENABLE);
+	default:
+		return (struct reg){ FOREIGN };
+	}
+}
+
+static struct reg old_msr(struct pmu *pmu, uint32_t msr)
+{
+	switch (pmu->model->family) {
+	case PMU_P5:
+	case PMU_WINCHIP:
+		return pmu_p5_msr(pmu, msr);
+	case PMU_C3:
+		return pmu_c3_msr(pmu, msr);
+	case PMU_P6:
+		return p6_msr(pmu, msr);
+	case PMU_NETBURST:
+		return pmu_netburst_msr(pmu, msr);
+	default:
+		return (struct reg){ FOREIGN };
+	}
+}
+
 static struct reg find_msr(struct pmu *pmu, uint32_t msr)
 {
-	struct reg reg = msr >= 0xc0000000 ? amd_msr(pmu, msr) : intel_msr(pmu, msr);
+	struct reg reg = old_msr(pmu, msr);
 
+	if (reg.behaviour == FOREIGN)
+		reg = msr >= 0xc0000000 ? amd_msr(pmu, msr) : intel_msr(pmu, msr);
 	if (reg.behaviour != FOREIGN && pmu->model->faulty)
 		reg.behaviour = ABSENT;
 	return reg;
@@ -250,13 +279,18 @@ static void read_reg(struct pmu *pmu, struct reg reg, int total, uintptr_t ra)
 	set_result(pmu->env, reg.storage ? *reg.storage : reg.value);
 }
 
+static bool has_misc_enable(const struct pmu *pmu)
+{
+	return pmu->model->family == PMU_INTEL || pmu->model->family == PMU_NETBURST;
+}
+
 bool pmu_rdmsr(CPUX86State *env, uintptr_t ra)
 {
 	struct pmu *pmu = env->tally.pmu;
 	uint32_t msr = env->regs[R_ECX];
 	struct reg reg = find_msr(pmu, msr);
 
-	if (msr == MSR_IA32_MISC_ENABLE && pmu->model->vendor == PMU_INTEL) {
+	if (msr == MSR_IA32_MISC_ENABLE && has_misc_enable(pmu)) {
 		set_result(env, env->msr_ia32_misc_enable | MISC_ENABLE_PERFMON |
 					MISC_ENABLE_NO_BTS |
 					(pmu->model->pebs_format ? 0 : MISC_ENABLE_NO_PEBS));
@@ -268,20 +302,28 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t ra)
 	return true;
 }
 
+static struct reg rdpmc_reg(struct pmu *pmu, uint32_t index)
+{
+	bool works = !pmu->model->faulty;
+
+	if (pmu->model->family == PMU_C3 && index == 0)
+		return pmu_c3_msr(pmu, 0xc1);
+	if (index == RDPMC_METRICS)
+		return reg_if(pmu->core->metrics, PLAIN, &pmu->regs->metrics, 0);
+	if (index & RDPMC_FIXED)
+		return counter_if(works, pmu, PMU_FIXED + (index & ~RDPMC_FIXED));
+	return counter_if(works && index < PMU_FIXED, pmu, index);
+}
+
 void pmu_rdpmc(CPUX86State *env, uintptr_t ra)
 {
 	struct pmu *pmu = env->tally.pmu;
 	uint32_t index = env->regs[R_ECX];
-	bool works = !pmu->model->faulty;
-	struct reg reg;
+	bool low_half = pmu->model->family == PMU_NETBURST && (index & RDPMC_LOW_HALF);
 
-	if (index == RDPMC_METRICS)
-		reg = reg_if(pmu->core->metrics, PLAIN, &pmu->regs.metrics, 0);
-	else if (index & RDPMC_FIXED)
-		reg = counter_if(works, pmu, PMU_FIXED + (index & ~RDPMC_FIXED));
-	else
-		reg = counter_if(works && index < PMU_FIXED, pmu, index);
-	read_reg(pmu, reg, TRUTH_RDPMC, ra);
+	read_reg(pmu, rdpmc_reg(pmu, low_half ? index & ~RDPMC_LOW_HALF : index), TRUTH_RDPMC, ra);
+	if (low_half)
+		env->regs[R_EDX] = 0;
 }
 
 static bool write_faults(const CPUX86State *env, struct reg reg, uint64_t value)
@@ -296,9 +338,9 @@ static bool write_faults(const CPUX86State *env, struct reg reg, uint64_t value)
 static bool write_is_unsafe(const struct pmu *pmu, struct reg reg, uint64_t value)
 {
 	if (reg.behaviour == SELECT)
-		return pmu_select_write_is_unsafe(pmu, reg.storage - pmu->regs.select, value);
+		return pmu_select_write_is_unsafe(pmu, reg.storage - pmu->regs->select, value);
 	if (reg.behaviour == COUNTER || reg.behaviour == COUNTER_32)
-		return pmu_counter_write_is_unsafe(pmu, reg.storage - pmu->regs.counter, value);
+		return pmu_counter_write_is_unsafe(pmu, reg.storage - pmu->regs->counter, value);
 	return false;
 }
 
@@ -316,20 +358,24 @@ bool pmu_wrmsr(CPUX86State *env, uintptr_t ra)
 		raise_exception_err_ra(env, EXCP0D_GPF, 0, ra);
 
 	pmu->truth[TRUTH_WRMSR]++;
+	if (pmu->model->family == PMU_NETBURST) {
+		pmu_netburst_write(pmu, reg, value);
+		return true;
+	}
 	pmu_retire(pmu, env->eip + WRMSR_LENGTH);
 	pmu_settle_for_write(pmu);
 	switch (reg.behaviour) {
 	case IGNORES_WRITES:
 		break;
 	case CLEARS_STATUS:
-		pmu->regs.status &= ~value;
+		pmu->regs->status &= ~value;
 		break;
 	case SETS_STATUS:
-		pmu->regs.status |= value;
+		pmu->regs->status |= value;
 		break;
 	case COUNTER_32:
 	case COUNTER:
-		pmu->regs.pebs_armed &= ~BIT(reg.storage - pmu->regs.counter);
+		pmu->regs->pebs_armed &= ~BIT(reg.storage - pmu->regs->counter);
 		/* fall through */
 	default:
 		*reg.storage = value;

@@ -47,7 +47,7 @@ static void fill_legacy(struct record *record, struct pmu *pmu, const struct sam
 
 	put_registers(record, pmu->env, sample->next_ip, false);
 	/* Before format 3 this is the global status, which may name other counters, or none. */
-	put(record, format < 3 ? pmu->regs.status : sample->counters);
+	put(record, format < 3 ? pmu->regs->status : sample->counters);
 	put(record, sample->address);
 	put(record, sample->source);
 	put(record, sample->latency);
@@ -61,7 +61,7 @@ static void fill_legacy(struct record *record, struct pmu *pmu, const struct sam
 
 static void fill_adaptive(struct record *record, struct pmu *pmu, const struct sample *sample)
 {
-	uint64_t groups = sample->adaptive ? pmu->regs.pebs_groups : 0;
+	uint64_t groups = sample->adaptive ? pmu->regs->pebs_groups : 0;
 
 	put(record, groups);
 	put(record, pmu->insn_ip);
@@ -96,7 +96,7 @@ static uint64_t reload_value(struct pmu *pmu, int counter)
 									 8 + counter - PMU_FIXED;
 	uint64_t value = 0;
 
-	copy(pmu, pmu->regs.ds_area + DS_PEBS_OFFSET + offsetof(struct ds_pebs, reset[slot]),
+	copy(pmu, pmu->regs->ds_area + DS_PEBS_OFFSET + offsetof(struct ds_pebs, reset[slot]),
 	     &value, sizeof(value), false);
 	return value & pmu_counter_max(pmu);
 }
@@ -104,7 +104,7 @@ static uint64_t reload_value(struct pmu *pmu, int counter)
 /* A record that finds no room or no mapping is lost, and its counters are not reloaded. */
 static void assist(struct pmu *pmu, const struct sample *sample)
 {
-	uint64_t ds_address = pmu->regs.ds_area + DS_PEBS_OFFSET;
+	uint64_t ds_address = pmu->regs->ds_area + DS_PEBS_OFFSET;
 	struct record record = {};
 	bool interrupt = false;
 	struct ds_pebs ds;
@@ -116,20 +116,20 @@ static void assist(struct pmu *pmu, const struct sample *sample)
 		fill_legacy(&record, pmu, sample);
 	size = record.length * sizeof(uint64_t);
 
-	pmu->regs.pebs_armed &= ~sample->counters;
+	pmu->regs->pebs_armed &= ~sample->counters;
 	if (!copy(pmu, ds_address, &ds, sizeof(ds), false) || ds.index + size > ds.maximum ||
 	    !copy(pmu, ds.index, record.words, size, true))
 		return;
 	ds.index += size;
 	copy(pmu, ds_address + offsetof(struct ds_pebs, index), &ds.index, sizeof(ds.index), true);
 
-	pmu->regs.status &= ~sample->counters;
+	pmu->regs->status &= ~sample->counters;
 	for_each_counter(i, sample->counters) {
-		pmu->regs.counter[i] = reload_value(pmu, i);
+		pmu->regs->counter[i] = reload_value(pmu, i);
 		interrupt |= pmu->plan[i].interrupt;
 	}
 	if (ds.index >= ds.threshold) {
-		pmu->regs.status |= GLOBAL_PEBS_BUFFER;
+		pmu->regs->status |= GLOBAL_PEBS_BUFFER;
 		interrupt = true;
 	}
 	if (interrupt)
@@ -179,14 +179,14 @@ void pmu_pebs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_acces
 		if (!(plan->kinds & kinds) || !(plan->contexts & BIT(pmu->insn_context)) ||
 		    (plan->min_latency && access[PMU_LOAD].latency < plan->min_latency))
 			continue;
-		if (pmu->regs.pebs_armed & BIT(i)) {
+		if (pmu->regs->pebs_armed & BIT(i)) {
 			sample.counters |= BIT(i);
 			sample.adaptive |= plan->adaptive;
 			if (BIT(kind) & PMU_MEMORY)
 				describe_access(&sample, pmu, plan, kinds, &access[kind]);
 		}
 		if (pmu_advance(pmu, i, 1))
-			pmu->regs.pebs_armed |= BIT(i);
+			pmu->regs->pebs_armed |= BIT(i);
 	}
 	if (sample.counters)
 		assist(pmu, &sample);
@@ -198,7 +198,7 @@ void pmu_pebs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_acces
  */
 void pmu_follow_late_records(struct pmu *pmu)
 {
-	struct pmu_registers *regs = &pmu->regs;
+	struct pmu_registers *regs = pmu->regs;
 	struct sample sample = { .next_ip = pmu->env->eip };
 
 	if (!pmu->model->late_records)

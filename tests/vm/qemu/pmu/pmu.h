@@ -10,6 +10,7 @@
 #define PMU_PMU_H
 
 #include "model.h"
+#include "netburst.h"
 
 /* Counters are numbered by their bit in the global registers. */
 enum {
@@ -100,7 +101,7 @@ struct pmu_plan {
 /* Everything that a reset clears. */
 struct pmu_registers {
 	uint64_t counter[PMU_COUNTERS];
-	uint64_t select[PMU_MAX_GENERAL];
+	uint64_t select[PMU_FIXED];
 	uint64_t extra[PMU_EXTRAS];
 	uint64_t fixed_ctrl, global_ctrl, status, metrics;
 	uint64_t pebs_enable, pebs_groups, ds_area;
@@ -113,14 +114,20 @@ struct pmu_registers {
 	uint64_t ibs_fetches, ibs_tags;
 	unsigned int ibs_delay; /* ops between the end of this period and its tag */
 	uint32_t extended_lvt[EXTENDED_LVTS];
+	struct netburst_registers netburst;
 };
 
-/* Only the vCPU's own thread uses this, but for the offcore MSRs that siblings share. */
+/* Only the vCPU's own thread uses this, but for what siblings share. */
 struct pmu {
 	CPUX86State *env;
 	const struct pmu_model *model;
 	const struct pmu_core *core;
-	struct pmu_registers regs;
+	struct pmu_registers *regs;
+
+	/* On NetBurst: which thread of its core this is, and the other, which has the same @regs. */
+	int thread;
+	struct pmu *sibling;
+	const uint64_t *last_written;
 
 	uint64_t running, precise; /* the counters that follow tallies, and those with PEBS */
 	struct pmu_plan plan[PMU_COUNTERS];
@@ -149,6 +156,12 @@ static inline int pmu_context(uint32_t hflags)
 	return (hflags & HF_CPL_MASK ? PMU_USER : 0) | (hflags & HF_GUEST_MASK ? PMU_GUEST : 0);
 }
 
+static inline unsigned int pmu_ring_contexts(bool kernel, bool user)
+{
+	return (kernel ? BIT(0) | BIT(PMU_GUEST) : 0) |
+	       (user ? BIT(PMU_USER) | BIT(PMU_GUEST | PMU_USER) : 0);
+}
+
 static inline uint64_t pmu_counters(const struct pmu *pmu)
 {
 	return pmu->core->general | (uint64_t)pmu->core->fixed << PMU_FIXED;
@@ -170,6 +183,8 @@ struct pmu_access pmu_cache_access(struct pmu_cache *cache, uint64_t address);
 
 /* counters.c */
 bool pmu_advance(struct pmu *pmu, int counter, uint64_t events);
+uint64_t pmu_take_events(struct pmu *pmu, int counter);
+void pmu_set_deadlines(struct pmu *pmu);
 void pmu_settle(struct pmu *pmu);
 void pmu_settle_for_write(struct pmu *pmu);
 void pmu_replan(struct pmu *pmu);
@@ -177,6 +192,7 @@ void pmu_replan(struct pmu *pmu);
 /* cpu.c */
 uint64_t *pmu_extra(struct pmu *pmu, enum pmu_extra which);
 uint64_t pmu_tsc(struct pmu *pmu);
+bool pmu_can_interrupt(const struct pmu *pmu);
 void pmu_interrupt(struct pmu *pmu);
 uint32_t *pmu_extended_lvt(X86CPU *cpu, int apic_register);
 void pmu_extended_interrupt(struct pmu *pmu, int offset);
@@ -188,11 +204,25 @@ bool pmu_status_interrupts(const struct pmu *pmu);
 uint64_t pmu_stuck_counters(struct pmu *pmu, uint64_t counters);
 
 /* events.c */
+uint64_t pmu_fast_rate(const struct pmu *pmu);
+uint64_t pmu_hashed_rate(const struct pmu *pmu, uint64_t encoding, uint64_t qualifier);
 bool pmu_plan_counter(struct pmu *pmu, int counter, struct pmu_plan *plan);
 
 /* ibs.c */
 bool pmu_ibs_counts(const struct pmu *pmu);
 void pmu_ibs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_access access[PMU_KINDS]);
+
+/* netburst.c and netburst_events.c */
+void pmu_netburst_settle(struct pmu *pmu);
+bool pmu_netburst_interrupts(const struct pmu *pmu);
+bool pmu_netburst_plan(struct pmu *pmu, int counter, struct pmu_plan *plan);
+
+/* p5.c */
+void pmu_p5_decode(const struct pmu *pmu, int counter, struct pmu_plan *plan);
+void pmu_centaur_decode(const struct pmu *pmu, int counter, struct pmu_plan *plan);
+bool pmu_p5_changes_a_running_event(const struct pmu *pmu, uint64_t selects);
+void pmu_check_rdpmc(CPUX86State *env, uintptr_t ra);
+void pmu_check_rdtsc(CPUX86State *env, uintptr_t ra);
 
 /* pebs.c */
 void pmu_pebs_retire(struct pmu *pmu, unsigned int kinds, const struct pmu_access access[PMU_KINDS],

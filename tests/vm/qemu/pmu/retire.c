@@ -10,13 +10,23 @@
 #include "exec/helper-proto.h"
 #include "pmu.h"
 
+/* The caches see nothing else, so that a timer tick doesn't change a user-mode latency. */
+static bool is_sampled(const struct pmu *pmu, int context)
+{
+	for_each_counter(i, pmu->precise) {
+		if (pmu->plan[i].contexts & BIT(context))
+			return true;
+	}
+	return pmu_ibs_counts(pmu);
+}
+
 void pmu_retire(struct pmu *pmu, uint64_t next_ip)
 {
 	unsigned int kinds = pmu->insn_kinds;
 	struct pmu_access access[PMU_KINDS];
 
 	pmu->insn_kinds = 0;
-	if (!kinds || (!pmu->precise && !pmu_ibs_counts(pmu)))
+	if (!kinds || !is_sampled(pmu, pmu->insn_context))
 		return;
 	for (int kind = PMU_LOAD; kind <= PMU_STORE; kind++) {
 		if (kinds & BIT(kind))
