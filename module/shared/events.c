@@ -195,6 +195,8 @@ int shared_open(struct set *set, const struct perfctr_event *events,
 
 	if (!shared)
 		return -ENOMEM;
+	if (set->precise & set->hardware)
+		pmu_prepare_perf_for_pebs();
 	smp_store_release(&set->shared_set, shared); /* pairs with the acquires in shared/ */
 	if (set->target->counts_cpus)
 		return open_on_cpus(shared, refusal);

@@ -8,6 +8,7 @@
 #include "x86/family/takeover.h"
 #include "x86/perf/dirty.h"
 #include "x86/perf/guard.h"
+#include "x86/perf/record_size.h"
 #include "x86/perf/reserve.h"
 #include "x86/perf/shield.h"
 #include "x86/perf/switcher.h"
@@ -181,6 +182,8 @@ void pmu_cpu_online(void)
 	detect_this_cpu(this_cpu_ptr(&pmu_cpus));
 	if (pmu.absent)
 		return;
+
+	record_size_cpu_online();
 
 	/* The registers were reset, so they no longer tell whether perf has used them. */
 	if (!lease.held || this_cpu_read(last_lease) != serial)

@@ -508,6 +508,9 @@ struct perf_event *pmu_create_perf_event(struct perf_event_attr *attr, int cpu,
 int pmu_describe_to_perf(const struct perfctr_event *event, unsigned int core_type,
 			 struct perf_event_attr *attr);
 
+/* Before a precise event is made. */
+void pmu_prepare_perf_for_pebs(void);
+
 /* Whether perf's counters move: the test that taking the lease makes of the registers. */
 enum perfctr_reason pmu_test_perf(void);
 

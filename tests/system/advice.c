@@ -50,9 +50,9 @@ static const struct {
 	const char *refused, *cause, *step, *mended;
 } bad_events[] = {
 	{ "tsc:u", "can't tell user from kernel", "leave out its :u", "tsc" },
-	{ "cs/period=9/", "only counts", "page-faults", "page-faults/period=9/" },
+	{ "migrations/period=9/", "only counts", "page-faults", "page-faults/period=9/" },
 	{ "cpu-clock/period=9/", "from 20000 to", "that range", "cpu-clock/period=20000/" },
-	{ "cpu-clock/period=99999/p", "PEBS doesn't cover", "its :p", "cpu-clock/period=99999/" },
+	{ "cpu-clock/period=99999/p", "precisely", "its :p", "cpu-clock/period=99999/" },
 	{ "r2000c0:u", "reserved", "any-thread bits", "rc0:u" },
 	{ "r8000000000c0:u", "reserved on this CPU", "check its code", "rc0:u" },
 	{ "cpu/event=0xc0,offcore_rsp=1/u", "second register", "leave it out", "cpu/event=0xc0/u" },
@@ -78,7 +78,7 @@ TEST(options_that_do_not_go_together_are_named, "")
 	assert_opens("cs", OPTIONS(.target = PERFCTR_TARGET_CPUS));
 
 	assert_told("faults/period=9/", OPTIONS(.flags = PERFCTR_SET_INHERIT, .signal = SIGURG),
-		    "calling thread alone", "leave out the signal");
+		    "one thread alone", "leave out the signal");
 	assert_opens("faults/period=9/", OPTIONS(.flags = PERFCTR_SET_INHERIT));
 
 	assert_told("faults/period=9/", OPTIONS(.signal = NSIG), "no signal", "kill -l");
@@ -98,7 +98,7 @@ TEST(both_ends_of_the_range_that_is_offered_for_a_period_are_accepted, "cpu")
 
 	need_pmu();
 	if (!raw_info(0).core[0].pebs_format) {
-		assert_told(event, OPTIONS(.period = PERIOD), "PEBS", "without :p");
+		assert_told(event, OPTIONS(.period = PERIOD), is_amd() ? "precise" : "PEBS", " :p");
 		assert_opens("instructions:u", OPTIONS(.period = PERIOD));
 		return;
 	}

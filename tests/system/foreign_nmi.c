@@ -22,6 +22,8 @@ static void begin_nmi_requests(void)
 {
 	need_root();
 	need_direct("say in which NMIs perf's handler claims");
+	if (raw_info(0).features & PERFCTR_HAS_GUARD)
+		skip("under the guard perf's handler is live, and with PEBS but no BTS it claims every NMI");
 	need_rig("QEMU's monitor sends the NMIs");
 	pin_to_cpu(0);
 	port = open(NMI_PORT, O_RDWR | O_NONBLOCK);

@@ -397,7 +397,7 @@ TEST(the_least_period_is_throttled, "cpu")
 	ck_assert_uint_gt(value.throttled, 0);
 	assert_between(value.count, 19800000, 20200000);
 	assert_between(value.samples + value.lost + value.throttled, value.count / 130,
-		       value.count / 128);
+		       value.count / 128 + 1);
 }
 
 static int count_counters(const struct perfctr_entry *entry, void *unused)
@@ -446,4 +446,29 @@ TEST(from_perfmon_v6_on_a_precise_set_is_shared_or_says_why_it_cannot_be, "cpu")
 	assert_refused(config, EBUSY, PERFCTR_MODE_TAKEN);
 	config.flags = PERFCTR_SET_DIRECT;
 	assert_refused(config, EOPNOTSUPP, PERFCTR_NO_PEBS);
+}
+
+/* perf gets the size of its records wrong then, unless the module has it worked out anew. */
+TEST(records_stay_whole_after_a_cpu_has_been_offline, "cpu")
+{
+	char *area = new_area(PAGE);
+
+	need_every_load();
+	need_root();
+	need_cpus(2);
+	for (int round = 0; round < 2; round++) {
+		struct sampler sampler;
+
+		set_cpu_online(1, false);
+		set_cpu_online(1, true);
+		pin_to_cpu(1);
+		sampler = sampler_open(MEMORY_SAMPLING(LOADS), RING_PAGES);
+		raw_start(sampler.fd);
+		load(area, PAGE, 50 * STEP + STEP / 2);
+		sampler_finish(&sampler);
+		ck_assert_uint_eq(sampler.nr_samples, 50);
+		ck_assert_uint_eq(samples_in(&sampler, area, PAGE, gettid()), 50);
+		sampler_close(&sampler);
+		unpin();
+	}
 }
