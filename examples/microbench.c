@@ -40,7 +40,7 @@ int main(void)
 	/* Each waits for the one before, so on a real CPU the cycles show the latency. */
 	for (int i = 0; i < REPEATS; i++) {
 		perfctr_begin(meter);
-		__asm__ volatile(".rept 10; imul %%rax, %%rax; .endr" : : : "rax", "cc");
+		__asm__ volatile(".rept 10; imul %%eax, %%eax; .endr" : : : "eax", "cc");
 		perfctr_end(meter, NULL);
 	}
 	report(meter, "10 multiplies");

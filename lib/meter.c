@@ -41,13 +41,24 @@ struct perfctr_meter {
 /* The meter whose bracket is open. Passing it to perfctr_meter_leave() would add to the block. */
 static __thread struct perfctr_meter *open_meter __attribute__((tls_model("initial-exec")));
 
+#ifdef __SSE2__
+static const bool has_lfence = true;
+#else
+static bool has_lfence;
+
+static __attribute__((constructor)) void look_for_lfence(void)
+{
+	has_lfence = pfc_cpu_has_lfence();
+}
+#endif
+
 static inline int read_serialized(struct perfctr *set, struct perfctr_snapshot *snapshot)
 {
 	int ret;
 
-	pfc_serialize();
+	pfc_serialize(has_lfence);
 	ret = perfctr_read(set, snapshot);
-	pfc_serialize();
+	pfc_serialize(has_lfence);
 	return ret;
 }
 

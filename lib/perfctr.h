@@ -347,9 +347,9 @@ int perfctr_meter_record(struct perfctr_meter *meter, struct perfctr_snapshot *c
 
 extern __thread uint64_t perfctr_thread_token __attribute__((__tls_model__("initial-exec")));
 
-#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
-
 #define PERFCTR_INLINE static __inline__ __attribute__((__always_inline__))
+
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
 
 /*
  * Reads one event. `counter` and `value` address it in the state page and in the snapshot. RDPMC
@@ -392,6 +392,35 @@ PERFCTR_INLINE int perfctr_read_inline(struct perfctr *set, struct perfctr_snaps
 			     : "rax", "rcx", "rdx", "memory");
 	/* clang-format on */
 	return __builtin_expect(done, 1) ? 0 : perfctr_read(set, snapshot);
+}
+
+#define perfctr_read(set, snapshot) perfctr_read_inline(set, snapshot)
+
+#elif defined(__i386__)
+
+/*
+ * A base takes two loads here. If the page changes between them, so does its sequence, and the
+ * function reads again. The function also serves a set with a clock.
+ */
+PERFCTR_INLINE int perfctr_read_inline(struct perfctr *set, struct perfctr_snapshot *snapshot)
+{
+	const volatile struct perfctr_state *page = *(const struct perfctr_state **)(void *)set;
+	uint64_t owner = *(const volatile uint64_t *)((uintptr_t)set + PERFCTR_OWNER_OFFSET);
+	uint32_t sequence = page->sequence, n = page->nr_rdpmc, low, high;
+
+	if (__builtin_expect(!n || owner + PERFCTR_UNROLLED != perfctr_thread_token, 0))
+		return perfctr_read(set, snapshot);
+	while (n--) {
+		__asm__ __volatile__("rdpmc; movsbl %%dl, %%edx"
+				     : "=a"(low), "=d"(high)
+				     : "c"(page->counter[n].rdpmc)
+				     : "memory");
+		snapshot->value[n] = page->counter[n].base + ((uint64_t)high << 32 | low);
+	}
+	snapshot->stamp.epoch = page->stamp.epoch;
+	snapshot->stamp.nr_events = page->stamp.nr_events;
+	snapshot->stamp.marks = page->stamp.marks;
+	return __builtin_expect(page->sequence == sequence, 1) ? 0 : perfctr_read(set, snapshot);
 }
 
 #define perfctr_read(set, snapshot) perfctr_read_inline(set, snapshot)

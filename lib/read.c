@@ -36,7 +36,7 @@ static uint64_t read_counter(const volatile struct perfctr_state_counter *live)
 
 static void add_time(struct perfctr_snapshot *snapshot, uint64_t clocks, uint64_t scale)
 {
-	uint64_t time = (unsigned __int128)pfc_read_tsc() * scale >> PERFCTR_CLOCK_SHIFT;
+	uint64_t time = pfc_scale_ticks(pfc_read_tsc(), scale);
 
 	for (; clocks; clocks &= clocks - 1)
 		snapshot->value[__builtin_ctzll(clocks)] += time;
@@ -95,8 +95,10 @@ int perfctr_diff(const struct perfctr_snapshot *before, const struct perfctr_sna
 static struct perfctr_table *alloc_table(size_t nr_rows, unsigned int nr_events)
 {
 	size_t each = sizeof(struct perfctr_row) + nr_events * sizeof(struct perfctr_value);
-	struct perfctr_table *table = malloc(sizeof(*table) + nr_rows * each);
+	struct perfctr_table *table = NULL;
 
+	if (nr_rows < (SIZE_MAX - sizeof(*table)) / each)
+		table = malloc(sizeof(*table) + nr_rows * each);
 	if (table) {
 		table->nr_events = nr_events;
 		table->rows = (struct perfctr_row *)(table + 1);

@@ -7,11 +7,16 @@
 
 #define RECORD_ALIGN sizeof(uint64_t)
 
+/* The module takes no lock for the head and the tail, so each access must be one instruction. */
+#if defined(__i386__) && !defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8)
+#error "the library needs 64-bit atomics: compile it with -march=i586 or later"
+#endif
+
 void pfc_ring_init(struct ring *ring, struct perfctr_ring_control *control, const void *data,
 		   uint64_t size)
 {
 	/* An earlier reader may have moved the tail; go on from there. */
-	uint64_t tail = control->tail;
+	uint64_t tail = __atomic_load_n(&control->tail, __ATOMIC_RELAXED);
 
 	*ring = (struct ring){ .control = control,
 			       .data = data,
