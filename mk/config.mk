@@ -9,6 +9,19 @@ VERSION := $(file <VERSION)
 SONAME := libperfctr.so.1
 BUILD := build
 
+# USERLAND=i386 or musl builds for that 32-bit user space of the rig, in build/i386 or build/musl.
+ifneq ($(USERLAND),)
+USERLAND_DIR := $(shell tests/vm/userland $(USERLAND))
+ifneq ($(.SHELLSTATUS),0)
+$(error the rig cannot provide the user space '$(USERLAND)')
+endif
+BUILD := build/$(USERLAND)
+CC := $(USERLAND_DIR)/cc
+PKG_CONFIG := $(USERLAND_DIR)/pkg-config
+CFLAGS ?= -O2
+LIBPFM ?= $(if $(filter musl,$(USERLAND)),0,1)
+endif
+
 LIBPFM ?= 1
 OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
@@ -20,6 +33,12 @@ RPATH ?= -Wl,-rpath,'$$ORIGIN/../lib'
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wundef
 BASE_CFLAGS := -std=gnu11 -pthread -Wall -Wextra
 BASE_CPPFLAGS := -D_GNU_SOURCE -DPERFCTR_VERSION='"$(VERSION)"' -Iinclude/uapi -Ilib
+
+# A 32-bit program must ask for files of 2 GiB and more, and for dates after 2038.
+FOR_I386 := $(filter __i386__,$(shell $(CC) $(CFLAGS) -dM -E - </dev/null))
+ifneq ($(FOR_I386),)
+BASE_CPPFLAGS += -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+endif
 
 ifeq ($(WERROR),1)
 WARNINGS += -Werror

@@ -49,9 +49,10 @@ $(BUILD)/lib/$(SONAME): $(LIB_OBJECTS) $(LIB_MAP)
 $(BUILD)/lib/libperfctr.so: $(BUILD)/lib/$(SONAME)
 	$(call say,LN) ln -sf $(SONAME) $@
 
-# One object with its hidden names made local, so that they can't clash with a program's own.
+# One object with its hidden names made local, so that they can't clash with a program's own. On
+# i386 some of them are in section groups, which the linker would drop for the program's copies.
 $(BUILD)/obj/libperfctr.o: $(LIB_OBJECTS)
-	$(call say,LD) $(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) --localize-hidden $@
+	$(call say,LD) $(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) --localize-hidden -R .group $@
 
 $(STATIC_LIB): $(BUILD)/obj/libperfctr.o
 	$(call say,AR) $(RM) $@; $(AR) qcs $@ $^

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,7 +40,7 @@ struct command start_command(const char *const argv[], const char *input)
 		dup2(in_fd, STDIN_FILENO);
 		dup2(command.out_fd, STDOUT_FILENO);
 		dup2(command.err_fd, STDERR_FILENO);
-		closefrom(STDERR_FILENO + 1);
+		syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
 		execvp(argv[0], (char *const *)argv);
 		perror(argv[0]);
 		_exit(127);
@@ -52,8 +53,10 @@ int wait_status(pid_t child)
 {
 	int status;
 
-	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-		ck_abort_msg("waitpid: %s", strerror(errno));
+	while (waitpid(child, &status, 0) < 0) {
+		if (errno != EINTR)
+			ck_abort_msg("waitpid: %s", strerror(errno));
+	}
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

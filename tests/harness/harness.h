@@ -167,7 +167,7 @@ void assert_between_at(const char *file, int line, const char *what, uint64_t ac
 		       uint64_t least, uint64_t most);
 
 /* Executes this many user instructions, an even number above 0. Half of them are branches. */
-static inline __attribute__((always_inline)) void spin(uint64_t instructions)
+static inline __attribute__((always_inline)) void spin(unsigned long instructions)
 {
 	asm volatile("1: sub $2, %0; jnz 1b" : "+r"(instructions) : : "cc", "memory");
 }

@@ -189,23 +189,35 @@ struct raw_rows raw_read_rows(int fd, enum perfctr_split split)
 	return result;
 }
 
-void raw_count_loop(int fd, uint64_t instructions)
+/* The instruction of a system call, and the registers of its first two arguments. */
+#ifdef __x86_64__
+#define SYSTEM_CALL "syscall"
+#define FIRST "D"
+#define SECOND "S"
+#define CLOBBERED "rcx", "r11", "cc", "memory"
+#else
+#define SYSTEM_CALL "int $0x80"
+#define FIRST "b"
+#define SECOND "c"
+#define CLOBBERED "cc", "memory"
+#endif
+
+void raw_count_loop(int fd, unsigned long instructions)
 {
 	unsigned long request = PERFCTR_START;
 	long started, result = SYS_ioctl;
 
 	instructions -= 4;
-	asm volatile("syscall\n\t"
-		     "mov %%rax, %[started]\n"
-		     "1:\tsub $2, %[left]\n\t"
-		     "jnz 1b\n\t"
-		     "mov %[ioctl], %%eax\n\t"
-		     "mov %[stop], %%esi\n\t"
-		     "syscall"
-		     : "+a"(result),
-		       "+S"(request), [left] "+r"(instructions), [started] "=&r"(started)
-		     : "D"(fd), "d"(0), [ioctl] "i"(SYS_ioctl), [stop] "i"(PERFCTR_STOP)
-		     : "rcx", "r11", "cc", "memory");
+	asm volatile(SYSTEM_CALL "\n\t"
+				 "mov %[result], %[started]\n"
+				 "1:\tsub $2, %[left]\n\t"
+				 "jnz 1b\n\t"
+				 "mov %[ioctl], %%eax\n\t"
+				 "mov %[stop], %k[request]\n\t" SYSTEM_CALL
+		     : [result] "+a"(result), [request] "+" SECOND(request),
+		       [left] "+r"(instructions), [started] "=&r"(started)
+		     : FIRST(fd), "d"(0), [ioctl] "i"(SYS_ioctl), [stop] "i"(PERFCTR_STOP)
+		     : CLOBBERED);
 	if (started || result)
 		ck_abort_msg("START gave %ld and STOP %ld", started, result);
 }

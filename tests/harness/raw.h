@@ -61,7 +61,7 @@ struct raw_rows raw_read_rows(int fd, enum perfctr_split split);
  * Starts the set, executes exactly this many user instructions, and stops it. The number is even
  * and above 4. RAW_LOOP_BRANCHES of them are jumps; real CPUs count the system call as one more.
  */
-void raw_count_loop(int fd, uint64_t instructions);
+void raw_count_loop(int fd, unsigned long instructions);
 #define RAW_LOOP_BRANCHES(instructions) (((instructions)-4) / 2)
 
 #endif

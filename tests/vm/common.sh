@@ -106,12 +106,12 @@ debian_mirror()
 
 # suite_apt SUITE PROGRAM ARG... runs apt-get or apt-cache on private lists of SUITE, in which
 # nothing is installed. It needs no privilege and leaves the machine's own apt alone. A suite
-# written as NAME:ARCHITECTURE has the packages of that architecture.
+# written as NAME:i386 has the packages of that architecture, and NAME:source the source packages.
 suite_apt()
 {
 	local state=$cache/apt/$1 program=("$2")
 
-	[[ $1 != *:* ]] || program+=(-o APT::Architecture="${1#*:}" -o APT::Architectures="${1#*:}")
+	[[ $1 != *:i386 ]] || program+=(-o APT::Architecture=i386 -o APT::Architectures=i386)
 	shift 2
 	"${program[@]}" -q -o Dir::Etc::SourceList="$state/sources.list" -o Dir::State="$state" \
 		-o Dir::Etc::SourceParts="$state/none" -o Dir::Etc::PreferencesParts="$state/none" \
@@ -121,12 +121,13 @@ suite_apt()
 
 suite_update()
 {
-	local state=$cache/apt/$1
+	local state=$cache/apt/$1 type=deb
 
+	[[ $1 != *:source ]] || type="deb-src"
 	mkdir -p "$state/lists/partial" "$state/archives/partial" "$state/none"
 	(
 		flock 9
-		suite_sources "${1%:*}" >"$state/sources.list"
+		suite_sources "${1%:*}" | sed "s/^deb/$type/" >"$state/sources.list"
 		suite_apt "$1" apt-get -q update >&2
 	) 9>"$state.lock"
 }

@@ -12,22 +12,29 @@ mount_at()
 	echo "${1// /\\040} ${2// /\\040} $3 ${4// /\\040} 0 0" >>"$root/rig/fstab"
 }
 
+# kernel_has OPTION
+kernel_has()
+{
+	grep -qx "CONFIG_$1=y" "$kernel_dir/headers/.config"
+}
+
 add_mounts()
 {
 	local entry ninep=trans=virtio,version=9p2000.L,msize=512000
 
 	mount_at sys /sys sysfs defaults
-	mount_at debug /sys/kernel/debug debugfs defaults
+	! kernel_has DEBUG_FS || mount_at debug /sys/kernel/debug debugfs defaults
 	mount_at tracing /sys/kernel/tracing tracefs defaults
-	mount_at security /sys/kernel/security securityfs defaults
-	mount_at cgroup /sys/fs/cgroup cgroup2 defaults
+	! kernel_has SECURITYFS || mount_at security /sys/kernel/security securityfs defaults
+	! kernel_has CGROUPS || mount_at cgroup /sys/fs/cgroup cgroup2 defaults
 	mount_at pts /dev/pts devpts defaults
 	mount_at shm /dev/shm tmpfs defaults
 	mount_at host /rig/host 9p "ro,$ninep,cache=loose"
-	mount_at etc /etc overlay lowerdir=/rig/host/etc,upperdir=/rig/etc,workdir=/rig/work
+	mount_at etc /etc overlay "lowerdir=/rig/host$system/etc,upperdir=/rig/etc,workdir=/rig/work"
+	[ -z "$system" ] || show_32_bit_system
 
 	for entry in /*; do
-		if [ -e "$root$entry" ]; then
+		if [ -e "$root$entry" ] || [ -L "$root$entry" ]; then
 			continue
 		elif [ -L "$entry" ]; then
 			cp -P "$entry" "$root"
@@ -35,15 +42,17 @@ add_mounts()
 			show_host_directory "$entry"
 		fi
 	done
-	# The guest's /tmp is its own, except for these.
+	# The guest's /tmp is its own, as is a 32-bit guest's /usr, except for these.
 	for entry in "$top" "$cache" "$directory"; do
-		[[ $entry != /tmp/* ]] || [ -e "$root$entry" ] || show_host_directory "$entry"
+		[[ $entry == /tmp/* || ($system && $entry == /usr/*) ]] || continue
+		[ -e "$root$entry" ] || show_host_directory "$entry"
 	done
 	open_to_tester "$top"
 	[[ $directory/ == "$top"/* ]] || open_to_tester "$directory"
+	[ -z "$system" ] || show_32_bit_build
 
 	# Our rules alone, in place of the host's.
-	mount_at /rig/rules.d /usr/lib/udev/rules.d none bind
+	[ "$userland" = musl ] || mount_at /rig/rules.d /usr/lib/udev/rules.d none bind
 	if [ -n "$writable" ]; then
 		mkdir -p "$root$writable"
 		mount_at writable "$writable" 9p "$ninep"
@@ -54,6 +63,32 @@ show_host_directory()
 {
 	mkdir -p "$root$1"
 	mount_at "/rig/host$1" "$1" none bind
+}
+
+show_32_bit_system()
+{
+	local part
+
+	for part in bin sbin lib share; do
+		mkdir -p "$root/usr/$part"
+		mount_at "/rig/host$system/usr/$part" "/usr/$part" none bind
+	done
+	ln -s usr/{bin,sbin} "$root"
+}
+
+# Links to the 32-bit programs cover the host's, at paths such as build/bin/perfctr. Any other file
+# in those directories shows through.
+show_32_bit_build()
+{
+	local part
+
+	mkdir "$root/rig/build"
+	for part in bin examples lib tests; do
+		mkdir -p "$top/build/$part"
+		cp -rs "$top/build/$userland/$part" "$root/rig/build"
+		mount_at build "$top/build/$part" overlay \
+			"ro,lowerdir=/rig/build/$part:/rig/host$top/build/$part"
+	done
 }
 
 # A checkout can lie below a private directory such as /root. An overlay has its top layer's mode.
@@ -116,15 +151,18 @@ add_job()
 	for name in "${!CK_@}" "${!PERFCTR_TEST_@}"; do
 		variables+=("$name=${!name}")
 	done
-	[ -z "$interactive" ] || prefix+=(--ctty)
-	[ -z "$as_user" ] ||
-		prefix+=(/usr/bin/setpriv --reuid "$tester_id" --regid "$tester_id" --init-groups)
+	[ -z "$interactive" ] || prefix+=(-c)
+	case ${as_user:+user}:$userland in
+	:*) prefix+=(/usr/bin/env) ;;
+	user:musl) prefix+=(/usr/bin/su -s /usr/bin/env -- tester) ;;
+	*) prefix+=(/usr/bin/setpriv --reuid "$tester_id" --regid "$tester_id" --init-groups /usr/bin/env) ;;
+	esac
 
 	{
-		for name in boot_modules directory interactive load_module merge_output suspend; do
+		for name in boot_modules directory interactive load_module merge_output suspend userland; do
 			echo "$name=$(quote "${!name}")"
 		done
-		echo "set -- $(quote "${prefix[@]}" /usr/bin/env -i "${variables[@]}" "${command[@]}")"
+		echo "set -- $(quote "${prefix[@]}" -i "${variables[@]}" "${command[@]}")"
 	} >"$root/rig/job"
 
 	mkfifo -m 666 "$root"/rig/{stdout,stderr}
@@ -144,7 +182,7 @@ make_initramfs()
 	mkdir -p "$root"/{dev,etc,lib,proc,run,sys,tmp} "$root"/rig/{empty,etc,host,rules.d,work}
 	chmod 1777 "$root/tmp"
 	cp "$vm/init" "$root"
-	cp /bin/busybox "$root/rig"
+	cp "$system/bin/busybox" "$root/rig"
 	add_mounts
 	add_accounts
 	add_modules
@@ -152,7 +190,7 @@ make_initramfs()
 	[ -z "$kexec" ] || add_boot_files "$1"
 	# /lib is a link to /usr/lib on the host. Here it is a directory, with room for the above.
 	ln -s "$top/build/lib/libperfctr.so.1" "$root/lib"
-	find /usr/lib -mindepth 1 -maxdepth 1 ! -name modules ! -name modprobe.d ! -name '*perfctr*' \
-		-exec ln -s -t "$root/lib" {} +
+	find "$system/usr/lib" -mindepth 1 -maxdepth 1 ! -name modules ! -name modprobe.d \
+		! -name '*perfctr*' -printf '/usr/lib/%f\0' | xargs -0 ln -s -t "$root/lib"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1"
 }

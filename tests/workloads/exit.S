@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Exits at once: three instructions, with no branch, load or store. */
-#include <sys/syscall.h>
+#include "syscalls.inc"
 
 	.globl	_start
 _start:
-	mov	$SYS_exit_group, %eax
-	xor	%edi, %edi
-	syscall
+	mov	$__NR_exit_group, %eax
+	xor	ARG1, ARG1
+	SYSTEM_CALL

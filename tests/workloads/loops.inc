@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Assembler macros that keep count, so that a task can be padded to an exact total. */
-#ifdef __x86_64__
-#include <asm/unistd.h>
-#else
-#define __NR_exit 1 /* the 32-bit headers need not be installed */
-#endif
-
+#include "syscalls.inc"
 #include "loops.h"
 
 	.set	executed, 0
@@ -26,13 +21,8 @@
 1:	dec	%ecx
 	jnz	1b
 	mov	$__NR_exit, %eax
-#ifdef __x86_64__
-	xor	%edi, %edi
-	syscall
-#else
-	xor	%ebx, %ebx
-	int	$0x80
-#endif
+	xor	ARG1, ARG1
+	SYSTEM_CALL
 	.endm
 
 	.text
