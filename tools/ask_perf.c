@@ -8,7 +8,6 @@
  *	        cpu/event=0x51,period=0x186a3,umask=0x1/
  */
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,7 +143,7 @@ bool ask_perf_for_uncore(const char *name, const char **pmu, const char **terms)
 		if (strstr(event->terms, "config") && !prints_whole_offcore_values(perfs_events()))
 			break;
 		/* perf may print one PMU of a kind, such as uncore_imc_0, for them all. */
-		if (!fnmatch("*_+([0-9])", event->pmu, FNM_EXTMATCH))
+		if (matches_regex(event->pmu, ".*_[0-9]+"))
 			length = strrchr(event->pmu, '_') - event->pmu;
 		*pmu = must(strndup(event->pmu, length));
 		*terms = event->terms;

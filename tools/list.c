@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "cores.h"
 #include "json_tree.h"
@@ -154,15 +156,22 @@ static void show(const struct request *request, char **words)
 /* The list is made in memory first, so that a wrong pattern leaves the file as it was. */
 static void show_in_file(const struct request *request, char **words)
 {
-	FILE *terminal = stdout, *file;
-	char *text = NULL;
+	int memory = memfd_create("list", MFD_CLOEXEC), terminal = dup(STDOUT_FILENO);
 	size_t length;
+	FILE *file;
+	char *text;
 
-	stdout = must(open_memstream(&text, &length));
+	if (dup2(memory, STDOUT_FILENO) < 0)
+		die_errno("cannot make the list");
 	show(request, words);
-	if (fclose(stdout))
-		die("out of memory");
-	stdout = terminal;
+	if (fflush(stdout) || ferror(stdout))
+		die_errno("cannot make the list");
+	length = lseek(memory, 0, SEEK_CUR);
+	text = must(malloc(length + 1));
+	if (pread(memory, text, length, 0) != (ssize_t)length)
+		die_errno("cannot make the list");
+	dup2(terminal, STDOUT_FILENO);
+
 	file = fopen(request->output, "we");
 	if (!file || fwrite(text, 1, length, file) != length || fclose(file))
 		die_errno("cannot write to %s", request->output);

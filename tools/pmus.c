@@ -236,7 +236,7 @@ static int apply_terms(struct pmu_event *event, const char *terms, char **proble
 
 int pmu_encode(struct pmu_event *event, const char *pmu, const char *terms, char **problem)
 {
-	long type = sysfs_number(PMU_FOLDER "/%s/type", pmu);
+	int64_t type = sysfs_number(PMU_FOLDER "/%s/type", pmu);
 	int ret;
 
 	if (type < 0 || type > UINT32_MAX) {
@@ -266,22 +266,21 @@ bool pmu_exists_elsewhere(const char *pmu, const char *terms)
 {
 	/* Globs for a PMU and for the events that it has on one machine or another. */
 	static const char *const known[][2] = {
-		{ "power", "energy-@(pkg|cores|ram|gpu|psys)" },
+		{ "power", "energy-(pkg|cores|ram|gpu|psys)" },
 		{ "power_core", "energy-core" },
-		{ "msr", "@(tsc|aperf|mperf|pperf|smi|ptsc|irperf|cpu_thermal_margin)" },
-		{ "cstate_@(core|module|pkg)", "c+([0-9])-residency" },
-		{ "?(uncore_)imc?(_free_running)?(_+([0-9]))",
-		  "@(cas_count_@(read|write)?(_sch[01])|clockticks|data_@(read|write)?(s)|data_total|"
-		  "@(gt|ia|io)_requests|dclk)" },
-		{ "uncore_@(arb|b2cmi|cbox|cha|clock|iio|irp|m2m|m2pcie|m3upi|pcu|qpi|ubox|upi)?(_+([0-9]))",
+		{ "msr", "tsc|aperf|mperf|pperf|smi|ptsc|irperf|cpu_thermal_margin" },
+		{ "cstate_(core|module|pkg)", "c[0-9]+-residency" },
+		{ "(uncore_)?imc(_free_running)?(_[0-9]+)?",
+		  "cas_count_(read|write)(_sch[01])?|clockticks|data_(read|write)s?|data_total|"
+		  "(gt|ia|io)_requests|dclk" },
+		{ "uncore_(arb|b2cmi|cbox|cha|clock|iio|irp|m2m|m2pcie|m3upi|pcu|qpi|ubox|upi)(_[0-9]+)?",
 		  "clockticks" },
-		{ "amd_@(df|l2|l3|nb|umc)?(_+([0-9]))", "" },
+		{ "amd_(df|l2|l3|nb|umc)(_[0-9]+)?", "" },
 	};
-	const int flags = FNM_EXTMATCH | FNM_CASEFOLD;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (!fnmatch(known[i][0], pmu, flags))
-			return !fnmatch(known[i][1], terms, flags) ||
-			       !fnmatch("?(*,)@(event|config)=*", terms, flags);
+		if (matches_regex(pmu, known[i][0]))
+			return matches_regex(terms, known[i][1]) ||
+			       matches_regex(terms, "(.*,)?(event|config)=.*");
 	return false;
 }

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "target.h"
 
@@ -50,7 +52,7 @@ static pid_t process_of(pid_t thread)
 	fclose(status);
 
 	/* /proc may show another pid namespace than ours, so the kernel confirms the answer. */
-	return tgkill(process, thread, 0) && errno != EPERM ? thread : process;
+	return syscall(SYS_tgkill, process, thread, 0) && errno != EPERM ? thread : process;
 }
 
 static void add_id(struct target *target, pid_t id)

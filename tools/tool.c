@@ -2,6 +2,7 @@
 /* What every subcommand uses. */
 #include <errno.h>
 #include <inttypes.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +48,20 @@ char *format_text(const char *format, ...)
 	length = vasprintf(&text, format, args);
 	va_end(args);
 	return must(length < 0 ? NULL : text);
+}
+
+bool matches_regex(const char *text, const char *expression)
+{
+	char *whole = format_text("^(%s)$", expression);
+	regex_t regex;
+	bool matches;
+
+	if (regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
+		die("cannot compile the expression %s", whole);
+	matches = !regexec(&regex, text, 0, NULL, 0);
+	regfree(&regex);
+	free(whole);
+	return matches;
 }
 
 char *trimmed_copy(const char *text, size_t length)

@@ -7,6 +7,8 @@
 #include <getopt.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/wait.h>
 
 #include <perfctr.h>
 
@@ -19,6 +21,19 @@
 #define EXIT_PERFCTR 125
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
+
+/* musl lacks the first, and its basename() is the one of POSIX, which may change its argument. */
+#ifndef __GLIBC__
+#define W_EXITCODE(status, signal) ((status) << 8 | (signal))
+#define basename(path) after_last_slash(path)
+
+static inline char *after_last_slash(const char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : (char *)path;
+}
+#endif
 
 #define die(...) errx(EXIT_PERFCTR, __VA_ARGS__)
 #define die_errno(...) err(EXIT_PERFCTR, __VA_ARGS__)
@@ -40,6 +55,9 @@ void *must(void *allocated);
 
 /* Like sprintf, into memory that the caller frees. */
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Whether all of the text matches an extended regular expression, in any letter case. */
+bool matches_regex(const char *text, const char *expression);
 
 /* A copy of so many characters, without the spaces around them. */
 char *trimmed_copy(const char *text, size_t length);

@@ -34,10 +34,9 @@ static void remember_task(pid_t tid)
 static bool stat_shows_other_device(int fd)
 {
 	struct statfs filesystem;
+	uint32_t type = fstatfs(fd, &filesystem) ? 0 : filesystem.f_type;
 
-	return !fstatfs(fd, &filesystem) &&
-	       (filesystem.f_type == BTRFS_SUPER_MAGIC ||
-		filesystem.f_type == OVERLAYFS_SUPER_MAGIC || filesystem.f_type == BCACHEFS_MAGIC);
+	return type == BTRFS_SUPER_MAGIC || type == OVERLAYFS_SUPER_MAGIC || type == BCACHEFS_MAGIC;
 }
 
 /* Frees `path`. O_PATH comes first because opening a device or a FIFO could have an effect. */

@@ -29,9 +29,10 @@ static size_t write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 	size_t done = 0;
 
 	while (done < size) {
-		ssize_t ret = TEMP_FAILURE_RETRY(
-			pwrite(fd, (const char *)bytes + done, size - done, offset + done));
+		ssize_t ret = pwrite(fd, (const char *)bytes + done, size - done, offset + done);
 
+		if (ret < 0 && errno == EINTR)
+			continue;
 		if (ret <= 0)
 			break;
 		done += ret;

@@ -17,7 +17,7 @@ static void refuse_what_perf_alone_has(const struct event_text *text)
 	static const struct {
 		const char *glob, *what;
 	} forms[] = {
-		{ "mem:?(0x)[0-9a-fA-F]*", "a breakpoint, and perfctr sets none" },
+		{ "mem:[0-9a-fA-F]*", "a breakpoint, and perfctr sets none" },
 		{ "@(%|sdt_)*", "a static probe, and perfctr counts no tracepoints or probes" },
 		{ "@(block|bpf_trace|exceptions|ext4|irq|irq_vectors|kmem|kvm|lock|net|power|probe*|"
 		  "raw_syscalls|rcu|sched|signal|skb|syscalls|tcp|timer|tlb|vmscan|workqueue|xfs):??*",

@@ -41,7 +41,7 @@ static int find_cache(int cpu, unsigned int wanted)
 
 	for (int i = 0; (level = sysfs_number(CPU_FOLDER "/cache/index%d/level", cpu, i)) > 0;
 	     i++) {
-		if (!wanted || (level == wanted && chosen < 0)) {
+		if (!wanted || (level == (long)wanted && chosen < 0)) {
 			chosen = i;
 			found_cache_level = level;
 		}

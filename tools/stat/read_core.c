@@ -116,13 +116,13 @@ int add_core_event(const struct reader *reader, struct stat_event *event, struct
 bool add_core_alias(const struct reader *reader, struct stat_event *event, struct event_text *text)
 {
 	static const char pseudo_events[] =
-		"@(slots|topdown-@(retiring|fe-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound|total-slots))";
+		"topdown-@(retiring|fe-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound|total-slots)";
 	char *terms = text->terms ? NULL : pmu_event_terms("cpu", text->head);
 	struct event_text spelt = *text;
 	struct perfctr_error error;
 
 	/* Some have codes that only perf's driver understands, or a scale. */
-	if (is_like(text->head, pseudo_events)) {
+	if (!strcmp(text->head, "slots") || is_like(text->head, pseudo_events)) {
 		spelt.head = (char[]){ "TOPDOWN.SLOTS" };
 		if (strcmp(text->head, "slots") ||
 		    add_core_event(reader, event, &spelt, true, &error))

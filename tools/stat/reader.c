@@ -1,8 +1,27 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What the readers of each kind of event share. */
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "reader.h"
+
+bool is_like(const char *text, const char *glob)
+{
+	const char *list = strstr(glob, "@("), *end;
+	char plain[64];
+
+	if (!list)
+		return !fnmatch(glob, text, 0);
+	end = strchr(list, ')');
+	for (const char *at = list + 2; at < end; at += strcspn(at, "|)") + 1) {
+		snprintf(plain, sizeof(plain), "%.*s%.*s%s", (int)(list - glob), glob,
+			 (int)strcspn(at, "|)"), at, end + 1);
+		if (!fnmatch(plain, text, 0))
+			return true;
+	}
+	return false;
+}
 
 struct stat_event *append_event(struct plan *plan, const struct stat_event *event)
 {

@@ -6,8 +6,6 @@
 #ifndef STAT_READER_H
 #define STAT_READER_H
 
-#include <fnmatch.h>
-
 #include "event_text.h"
 #include "stat.h"
 
@@ -17,13 +15,10 @@ struct reader {
 	enum origin origin;
 };
 
-/* The glob may hold alternatives, as in "@(a|b)". */
-static inline bool is_like(const char *text, const char *glob)
-{
-	return !fnmatch(glob, text, FNM_EXTMATCH);
-}
-
 /* reader.c */
+
+/* The glob may hold one list of alternatives, as in "@(a|b)". */
+bool is_like(const char *text, const char *glob);
 
 struct stat_event *append_event(struct plan *plan, const struct stat_event *event);
 
