@@ -66,6 +66,8 @@ static unsigned int default_pages(uint64_t sample_type, unsigned int nr_rings)
 	unsigned int pages = sample_type & PERFCTR_SAMPLE_STACK_USER ? DEFAULT_PAGES_WITH_STACKS :
 								       DEFAULT_PAGES;
 
+	if (sample_type & PERFCTR_SAMPLE_STACK_USER)
+		room += PERFCTR_STACK_RING_ALLOWANCE * sysconf(_SC_NPROCESSORS_ONLN);
 	while (pages > 1 && (pages + 1ULL) * nr_rings > room)
 		pages /= 2;
 	return pages;

@@ -225,6 +225,9 @@ enum perfctr_target {
 #define PERFCTR_NR_USER_REGS 20
 #define PERFCTR_DEFAULT_STACK_SIZE 8192
 
+/* Rings for stacks may go this many pages beyond RLIMIT_MEMLOCK for each online CPU, as perf's may. */
+#define PERFCTR_STACK_RING_ALLOWANCE 129
+
 /* The clock of samples and records. From ABI 2. */
 enum perfctr_clock {
 	PERFCTR_CLOCK_MONOTONIC = 0,

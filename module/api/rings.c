@@ -58,11 +58,13 @@ static unsigned long ring_pages(const struct ring *ring)
 	return 1 + ring->size / PAGE_SIZE;
 }
 
-static int charge_ring(struct ring *ring)
+static int charge_ring(const struct set *set, struct ring *ring)
 {
 	struct user_struct *user = current_user();
 	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
 
+	if (set->stack_size)
+		limit += PERFCTR_STACK_RING_ALLOWANCE * num_online_cpus();
 	if (atomic_long_add_return(ring_pages(ring), &user->locked_vm) <= limit) {
 		ring->payer = get_current_cred();
 		return 0;
@@ -96,7 +98,7 @@ static struct ring *ring_alloc(const struct set *set, unsigned long size)
 	ring->size = size;
 	ring->watermark = set->watermark ? min_t(unsigned long, set->watermark, size) : size / 2;
 	ring->wanted = true;
-	err = charge_ring(ring);
+	err = charge_ring(set, ring);
 	if (!err)
 		ring->control = __vmalloc(PAGE_SIZE + size, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->control) {

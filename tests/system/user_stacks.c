@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -319,4 +320,15 @@ TEST_LOOP(a_call_chain_can_be_cut_to_one_mode_or_to_a_length, "", 3)
 	ck_assert_uint_eq(marks, 1);
 	ck_assert_uint_eq(sample->frames[0], _i == 1 ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL);
 	assert_between(sample->nr_frames, _i == 1 ? 2 : 3, _i == 2 ? 3 : PERFCTR_MAX_STACK);
+}
+
+TEST(rings_for_stacks_have_an_allowance_for_each_cpu_beyond_the_limit, "")
+{
+	struct perfctr_options *options = OPTIONS(.flags = PERFCTR_SET_INHERIT,
+						  .sample_type = FIELDS, .period = 1);
+
+	become_member();
+	ck_assert(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ PAGE, PAGE }));
+	ck_assert(!perfctr_reader_open(lib_open("page-faults", options), 256, NULL));
+	ck_assert(perfctr_reader_open(lib_open("page-faults", options), 128, NULL));
 }
