@@ -112,9 +112,12 @@ static void print_core(const struct perfctr_info *info, unsigned int core)
 	print_counters("General counters:", pmu->general, pmu->general_width);
 	print_counters("Fixed counters:", pmu->fixed, pmu->fixed_width);
 	if (pmu->pebs_format)
-		print_field("PEBS", "format %u", pmu->pebs_format);
+		print_field("PEBS", "format %u%s", pmu->pebs_format,
+			    info->features & PERFCTR_HAS_GUARD ? ", in shared mode" : "");
 	else
 		print_field("PEBS", "none");
+	if (info->features & PERFCTR_HAS_IBS)
+		print_field("IBS", "available, for precise and memory samples");
 }
 
 static bool watchdog_is_on(void)
@@ -217,6 +220,10 @@ static void print_rdpmc(const struct perfctr_info *info)
 		print_field("RDPMC", "not available without the lease");
 		return;
 	}
+	if (info->features & PERFCTR_LACKS_RDPMC) {
+		print_field("RDPMC", NO_RDPMC "this CPU lacks it, or it isn't safe here");
+		return;
+	}
 	set = perfctr_open("instructions:u", NULL, &error);
 	if (!set)
 		print_field("RDPMC", "not tried: %s", error.message);
@@ -225,6 +232,16 @@ static void print_rdpmc(const struct perfctr_info *info)
 	else
 		print_why_no_rdpmc(info);
 	perfctr_close(set);
+}
+
+static void print_what_counters_lack(const struct perfctr_info *info)
+{
+	if (info->features & PERFCTR_LACKS_INTERRUPT)
+		print_field("Sampling", "by cpu-clock, but not by hardware events: %s",
+			    "their counters raise no interrupt here");
+	if (info->features & PERFCTR_LACKS_MODES)
+		print_field("Mode filter", "none: hardware events count both modes, %s",
+			    "and so need CAP_PERFMON");
 }
 
 static void print_with_module(const struct perfctr_info *info, bool watchdog_was_on)
@@ -245,6 +262,7 @@ static void print_with_module(const struct perfctr_info *info, bool watchdog_was
 	print_mode(info);
 	print_lease(info);
 	print_rdpmc(info);
+	print_what_counters_lack(info);
 	print_watchdog(watchdog_was_on);
 	print_field("Access", "%s",
 		    info->features & PERFCTR_HAS_PRIVILEGE ?
@@ -252,6 +270,17 @@ static void print_with_module(const struct perfctr_info *info, bool watchdog_was
 			    "user mode in your own tasks; the rest needs CAP_PERFMON");
 	print_field("Limits", "%d events and %u tasks in a set, %u samples a second on a CPU",
 		    PERFCTR_MAX_EVENTS, info->max_tasks, info->max_sample_rate);
+}
+
+/* On these CPUs the kernel finds no counters, though there are some. */
+static bool perf_lacks_a_driver(const char *type)
+{
+	static const char *const types[] = { "p5", "p5mmx", "mii", "winchip", "winchip2", "c3" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		if (!strcmp(type, types[i]))
+			return true;
+	return false;
 }
 
 /* Prints what CPUID and the kernel can tell, with the obstacles that would come after the module. */
@@ -271,7 +300,7 @@ static void print_without_module(const char *why)
 
 	if (!strcmp(perfctr_event_table(type, PERFCTR_CORE_MAIN, 0), "generic"))
 		print_field("Counters", "%s", explain_reason(PERFCTR_UNSUPPORTED_PMU, &error));
-	else if (!count_paths(KERNEL_PMUS))
+	else if (!count_paths(KERNEL_PMUS) && !perf_lacks_a_driver(type))
 		print_field("Counters", "the kernel found none, so it seems that %s",
 			    explain_reason(PERFCTR_NO_PMU, &error));
 	print_field("NMI watchdog", "%s", watchdog_is_on() ? "on" : "off");

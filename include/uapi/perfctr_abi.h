@@ -293,6 +293,8 @@ enum perfctr_reason {
 	PERFCTR_MODE_TAKEN = 32,      /* EBUSY: the sets that are open have the other mode */
 	PERFCTR_PERF_REFUSED = 33,    /* EOPNOTSUPP: in shared mode; detail: perf's errno */
 	PERFCTR_NO_IBS = 34, /* EOPNOTSUPP: AMD's precise samples need IBS, and there is none */
+	PERFCTR_NO_PERF_DRIVER = 35, /* EOPNOTSUPP: shared mode, but perf doesn't drive this PMU */
+	PERFCTR_TSC_IN_USE = 36, /* ENODEV: counting ruins a WinChip's TSC, which the kernel uses */
 };
 
 struct perfctr_refusal {
@@ -441,13 +443,18 @@ struct perfctr_rings {
 #define PERFCTR_HAS_SHARED (1U << 6)
 #define PERFCTR_HAS_IBS (1U << 7) /* AMD's precise and memory samples work. From ABI 2 */
 
+/* What the counters of some older CPUs can't do. From ABI 2. */
+#define PERFCTR_LACKS_INTERRUPT (1U << 8) /* they can't sample; the totals are exact all the same */
+#define PERFCTR_LACKS_MODES (1U << 9)	  /* each event must count both user and kernel mode */
+#define PERFCTR_LACKS_RDPMC (1U << 10)	  /* reads are system calls */
+
 struct perfctr_core_info {
 	char table[32]; /* the name of its event set */
 	__u32 nr_cpus;	/* online */
 	__u32 general;	/* bit N: general counter N exists and is ours to use */
 	__u32 fixed;
 	__u32 arch_events; /* bit N: CPUID offers Intel's architectural event N */
-	__u8 version;	   /* of Intel's perfmon; AMD: 1, or 2 with PerfMonV2; 0 with no PMU */
+	__u8 version;	   /* of Intel's perfmon; AMD's PerfMonV2: 2; others: 1; no PMU: 0 */
 	__u8 general_width;
 	__u8 fixed_width;
 	__u8 pebs_format; /* 0 with no PEBS */

@@ -188,6 +188,8 @@ static const struct correction tremont[] = {
 
 /* Xeon Phi, which has no table of its own. */
 static const struct correction knights_landing[] = {
+	REFUSED("OFFCORE_RESPONSE_0.*"), /* many of its request and response bits differ */
+	REFUSED("OFFCORE_RESPONSE_1.*"),
 	RIGHT("PAGE_WALKS.D_SIDE_WALKS", SEL(0x05, 0x01) | SELECT_EDGE),
 	RIGHT("PAGE_WALKS.I_SIDE_WALKS", SEL(0x05, 0x02) | SELECT_EDGE),
 	RIGHT("PAGE_WALKS.WALKS", SEL(0x05, 0x03) | SELECT_EDGE),
@@ -222,7 +224,7 @@ static const struct {
 	{ "bonnell", bonnell },
 	{ "goldmont", goldmont },
 	{ "tremont", tremont },
-	{ "intel-architectural", knights_landing },
+	{ "knightslanding", knights_landing },
 	{ "zen5", zen5 },
 	{},
 };

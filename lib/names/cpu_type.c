@@ -9,27 +9,39 @@
 #include "nearest.h"
 
 #define SPACES " \t\r\n"
-#define HYGON_EBX 0x6f677948 /* "Hygo" */
 #define LEAF_7_EDX_HYBRID (1U << 15)
+
+static enum cpu_vendor vendor_named(const char *name)
+{
+	static const struct {
+		const char *name;
+		enum cpu_vendor vendor;
+	} vendors[] = {
+		{ "GenuineIntel", VENDOR_INTEL },   { "AuthenticAMD", VENDOR_AMD },
+		{ "HygonGenuine", VENDOR_HYGON },   { "CyrixInstead", VENDOR_CYRIX },
+		{ "CentaurHauls", VENDOR_CENTAUR }, { "  Shanghai  ", VENDOR_CENTAUR },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(vendors); i++)
+		if (!strcmp(name, vendors[i].name))
+			return vendors[i].vendor;
+	return VENDOR_OTHER;
+}
 
 static struct cpu_signature read_signature(void)
 {
-	struct cpu_signature signature = { .vendor = VENDOR_OTHER };
-	unsigned int eax, ebx, ecx, edx, last_leaf, base_family;
+	struct cpu_signature signature = {};
+	unsigned int eax, ebx, ecx, edx, last_leaf, base_family, name[4] = {};
 
-	__cpuid(0, last_leaf, ebx, ecx, edx);
-	if (ebx == signature_INTEL_ebx)
-		signature.vendor = VENDOR_INTEL;
-	else if (ebx == signature_AMD_ebx)
-		signature.vendor = VENDOR_AMD;
-	else if (ebx == HYGON_EBX)
-		signature.vendor = VENDOR_HYGON;
+	__cpuid(0, last_leaf, name[0], name[2], name[1]);
+	signature.vendor = vendor_named((const char *)name);
 
 	__cpuid(1, eax, ebx, ecx, edx);
 	base_family = eax >> 8 & 0xf;
 	signature.family = base_family + (base_family == 0xf ? eax >> 20 & 0xff : 0);
 	signature.model = (eax >> 4 & 0xf) | (base_family >= 6 ? eax >> 12 & 0xf0 : 0);
 	signature.stepping = eax & 0xf;
+	signature.mmx = edx & bit_MMX;
 	if (last_leaf >= 7) {
 		__cpuid_count(7, 0, eax, ebx, ecx, edx);
 		signature.hybrid = edx & LEAF_7_EDX_HYBRID;
@@ -71,6 +83,14 @@ void pfc_cpu_model(unsigned int *model, unsigned int *stepping)
 	*stepping = (both - 1) & 0xf;
 }
 
+static const struct {
+	struct span alias;
+	const char *type;
+} aliases[] = {
+	{ SPAN("netburst"), "pentium4" },
+	{ SPAN("nocona"), "pentium4-prescott" },
+};
+
 const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *error)
 {
 	const struct cpu_type *type;
@@ -87,6 +107,9 @@ const struct cpu_type *pfc_cpu_type(const char *name, struct perfctr_error *erro
 	for (unsigned int i = 0; (type = cpu_type_at(i)); i++)
 		if (span_is(typed, span_of(type->name)))
 			return type;
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (span_is(typed, aliases[i].alias))
+			return cpu_type_named(aliases[i].type);
 
 	pfc_nearest_init(&nearest, typed);
 	for (unsigned int i = 0; (type = cpu_type_at(i)); i++)
@@ -151,16 +174,11 @@ const char *perfctr_find_cpu_type(const char *cpu_type, struct perfctr_error *er
 const char *perfctr_cpu_type_of(const char *vendor, unsigned int family, unsigned int model,
 				unsigned int stepping)
 {
-	struct cpu_signature signature = { VENDOR_OTHER, family, model, stepping, false };
-	const struct cpu_type *type;
+	/* MMX only tells Pentiums apart, where models 4 and 8 have it. */
+	struct cpu_signature signature = { vendor_named(vendor), family, model, stepping,
+					   .mmx = model == 4 || model == 8 };
+	const struct cpu_type *type = cpu_type_find(&signature);
 
-	if (!strcmp(vendor, "GenuineIntel"))
-		signature.vendor = VENDOR_INTEL;
-	else if (!strcmp(vendor, "AuthenticAMD"))
-		signature.vendor = VENDOR_AMD;
-	else if (!strcmp(vendor, "HygonGenuine"))
-		signature.vendor = VENDOR_HYGON;
-	type = cpu_type_find(&signature);
 	if (type == cpu_type_generic() || type->undriven || strstr(type->name, "-unlisted"))
 		return NULL;
 	return type->name;

@@ -139,19 +139,14 @@ static __u32 allowed_counters(const struct listed_event *row, const struct core_
 	return (row->counters | row->counters_without_smt) ?: ~0U;
 }
 
-static unsigned int extra_regs_at(__u32 msr)
+/* The registers that can stand for this MSR on the model. */
+static unsigned int extra_regs_at(const struct event_table *table, __u32 msr)
 {
-	switch (msr) {
-	case 0x1a6:
-	case 0x1a7:
-		return 1U << EXTRA_OFFCORE_0 | 1U << EXTRA_OFFCORE_1;
-	case 0x3f6:
-		return 1U << EXTRA_LOAD_LATENCY;
-	case 0x3f7:
-		return 1U << EXTRA_FRONTEND;
-	default:
-		return 0;
-	}
+	for (enum extra_reg reg = 0; reg < NR_EXTRA; reg++)
+		if (event_table_extra_regs(table) >> reg & 1 &&
+		    event_table_extra_msr(table, reg) == msr)
+			return OFFCORE_REGS >> reg & 1 ? OFFCORE_REGS : 1U << reg;
+	return 0;
 }
 
 /* Notes where the list asks for more than the module's table does. */
@@ -169,7 +164,7 @@ static void keep_constraints(const struct listed_event *row, const struct event_
 	if (events_resolve(&pmu, PERFCTR_TYPE_RAW, &row->code, false, &hw))
 		return;
 	event->barred = hw.slots & ~allowed;
-	if (row->msr && !(hw.extra_regs & extra_regs_at(row->msr)))
+	if (row->msr && !(hw.extra_regs & extra_regs_at(table, row->msr)))
 		event->foreign_msr = row->msr;
 	if (row->precise_counters && !events_resolve(&pmu, PERFCTR_TYPE_RAW, &row->code, true, &hw))
 		event->barred_if_precise = hw.slots & ~row->precise_counters;

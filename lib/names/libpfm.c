@@ -28,7 +28,6 @@ struct known_pmu {
 	const char *name;
 	struct cpu_signature signature;
 	enum perfctr_core_type core;
-	bool only_if_present; /* its CPU type stands for unrelated models too */
 };
 
 /* clang-format off */
@@ -40,6 +39,11 @@ struct known_pmu {
 /* clang-format on */
 
 static const struct known_pmu known_pmus[] = {
+	{ "ppro", INTEL(0x01) },
+	{ "pii", INTEL(0x03) },
+	{ "p6", INTEL(0x07) },
+	{ "pm", INTEL(0x09) },
+	{ "coreduo", INTEL(0x0e) },
 	{ "core", INTEL(0x0f) },
 	{ "nhm", INTEL(0x1a) },
 	{ "nhm_ex", INTEL(0x2e) },
@@ -65,10 +69,11 @@ static const struct known_pmu known_pmus[] = {
 	{ "slm", INTEL(0x37) },
 	{ "glm", INTEL(0x5c) },
 	{ "tmt", INTEL(0x86) },
-	{ "knl", INTEL(0x57), .only_if_present = true },
-	{ "knm", INTEL(0x85), .only_if_present = true },
+	{ "knl", INTEL(0x57) },
+	{ "knm", INTEL(0x85) },
 	{ "adl_glc", ALDER_LAKE },
 	{ "adl_grt", ALDER_LAKE, PERFCTR_CORE_EFFICIENT },
+	{ "amd64_k7", AMD(0x6, 0x08) },
 	{ "amd64_k8_revb", AMD(0xf, 0x05) },
 	{ "amd64_k8_revc", AMD(0xf, 0x0c) },
 	{ "amd64_k8_revd", AMD(0xf, 0x1f) },
@@ -164,8 +169,6 @@ static const pfm_pmu_info_t *find_pmu(const struct cpu_type *type, unsigned int 
 			continue;
 		if (its_type == type && info->is_present)
 			return info;
-		if (known->only_if_present)
-			continue;
 		if (its_type == type)
 			same_type = same_type ?: info;
 		same_table = same_table ?: info;

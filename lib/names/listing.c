@@ -6,12 +6,18 @@
 #include <string.h>
 
 #include "resolve.h"
+#include "select_word.h"
 #include "symbols.h"
 #include "vendor.h"
+
+/* What AMD's IBS can sample, beside loads and stores. */
+#define AMD_CYCLES 0x76
+#define AMD_OPS 0xc1
 
 struct listing {
 	const struct cpu_type *type;
 	__u32 cores;
+	bool has_ibs;
 	struct core_pmu pmu[PERFCTR_MAX_CORE_TYPES];
 	void *vendor_names; /* a tsearch() tree of those already shown */
 	int (*visit)(const struct perfctr_entry *entry, void *context);
@@ -25,6 +31,10 @@ static void use_typical_counters(struct listing *listing, const struct cpu_type 
 	listing->cores = pfc_cpu_cores(type);
 	for_each_core(core, listing->cores)
 		event_table_typical_pmu(type->tables[core], &listing->pmu[core]);
+
+	/* IBS came with family 10h, as did the events' high bits. */
+	listing->has_ibs = event_table_kind(listing->pmu->table) == PMU_AMD &&
+			   events_select_mask(listing->pmu) & SELECT_AMD_EVENT_HIGH;
 }
 
 /* Only the module knows what SMT, firmware and a hypervisor leave of the model's counters. */
@@ -39,6 +49,7 @@ static void use_real_counters(struct listing *listing)
 	if (!type)
 		return;
 	use_typical_counters(listing, type);
+	listing->has_ibs = info.features & PERFCTR_HAS_IBS;
 	listing->cores &= info.core_types ?: 1;
 	for_each_core(core, listing->cores) {
 		const struct perfctr_core_info *real = &info.core[core];
@@ -52,6 +63,29 @@ static void use_real_counters(struct listing *listing)
 	}
 }
 
+static bool needs_ibs(const struct listing *listing, const struct perfctr_event *event)
+{
+	return event_table_kind(listing->pmu->table) == PMU_AMD && listing->pmu->slots &&
+	       (event->type == PERFCTR_TYPE_MEMORY ||
+		(event->type != PERFCTR_TYPE_SOFTWARE && event->flags & PERFCTR_EVENT_PRECISE));
+}
+
+static enum perfctr_reason judge_for_ibs(const struct listing *listing,
+					 const struct perfctr_event *event)
+{
+	enum perfctr_reason reason;
+	struct hw_event hw;
+
+	if (!listing->has_ibs)
+		return PERFCTR_NO_IBS;
+	if (event->type == PERFCTR_TYPE_MEMORY)
+		return PERFCTR_OK;
+	reason = events_resolve(listing->pmu, event->type, event->code, false, &hw);
+	if (!reason && hw.select != AMD_CYCLES && hw.select != AMD_OPS)
+		return PERFCTR_NOT_PRECISE;
+	return reason;
+}
+
 static int describe_event(const struct listing *listing, const struct perfctr_event *event,
 			  struct perfctr_entry *entry)
 {
@@ -59,6 +93,10 @@ static int describe_event(const struct listing *listing, const struct perfctr_ev
 	__u32 cores = listing->cores & (event->cores ?: ~0U);
 
 	entry->type = event->type;
+	if (needs_ibs(listing, event)) {
+		entry->reason = judge_for_ibs(listing, event); /* it takes no counter */
+		return listing->visit(entry, listing->context);
+	}
 	entry->reason = cores ? PERFCTR_OK : PERFCTR_UNSUPPORTED_EVENT;
 	for_each_core(core, event->type == PERFCTR_TYPE_SOFTWARE ? 0 : cores) {
 		const struct perfctr_code *code = &event->code[event->cores ? core : 0];

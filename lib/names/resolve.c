@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "builtin/search.h"
 #include "modifiers.h"
 #include "nearest.h"
 #include "resolve.h"
@@ -129,7 +130,8 @@ static int fail_unknown_name(const struct parser *parser, struct span name)
 				      parser->text);
 
 	suggest_name(parser, name, &suggestion);
-	may_import = parser->error && !pfc_vendor_has_imports(suggestion.type);
+	may_import = parser->error && !pfc_vendor_has_imports(suggestion.type) &&
+		     !pfc_builtin_has_names(suggestion.type->tables[PERFCTR_CORE_MAIN]);
 	if (*suggestion.nearest.name)
 		return pfc_parse_fail(parser, ENOENT, "unknown event '%.*s': did you mean '%s'?%s",
 				      SPAN_ARGS(name), suggestion.nearest.name,

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The vendors' names for events: imported ones, those in our own tables, then libpfm4's. */
+/* The vendors' names for events: imported ones, our tables' and built-in ones, then libpfm4's. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "builtin/search.h"
 #include "corrections.h"
 #include "imported.h"
 #include "libpfm.h"
@@ -131,7 +132,8 @@ static bool is_unit_mask(const struct cpu_type *type, const struct lists *lists,
 		if (pfc_imported_has(&lists->core[core], whole))
 			return true;
 	for_each_core(core, pfc_cpu_cores(type))
-		if (pfc_libpfm_has_unit_mask(type, core, event, part))
+		if (pfc_builtin_has_unit_mask(type->tables[core], event, part) ||
+		    pfc_libpfm_has_unit_mask(type, core, event, part))
 			return true;
 	return false;
 }
@@ -221,6 +223,25 @@ static int find_in_lists(struct lookup *lookup, const struct lists *lists)
 	return 0;
 }
 
+/* The CPUs that have built-in names are no hybrids. */
+static int find_builtin(struct lookup *lookup)
+{
+	struct perfctr_code code;
+	const char *problem;
+	int err = pfc_builtin_encode(lookup->type->tables[PERFCTR_CORE_MAIN], lookup->name, &code,
+				     &problem);
+
+	if (err == -EINVAL)
+		return pfc_parse_fail(lookup->parser, EINVAL,
+				      "cannot encode '%.*s': %s; 'perfctr list' shows the names",
+				      SPAN_ARGS(lookup->name), problem);
+	if (!err) {
+		add_code(lookup, PERFCTR_CORE_MAIN, code);
+		lookup->cores = 0;
+	}
+	return 0;
+}
+
 static int find_in_tables_or_libpfm(struct lookup *lookup)
 {
 	const char *problem = NULL;
@@ -279,6 +300,8 @@ int pfc_vendor_find(struct parser *parser, struct span name)
 		err = refuse_perf_modifiers(parser, &lists, name);
 	if (!err)
 		err = find_in_lists(&lookup, &lists);
+	if (!err && !lookup.found)
+		err = find_builtin(&lookup);
 	if (!err)
 		err = find_in_tables_or_libpfm(&lookup);
 	return err ?: finish_lookup(&lookup);
@@ -329,6 +352,7 @@ int pfc_vendor_each(const struct cpu_type *type, symbol_visitor visit, void *con
 
 	for_each_core(core, pfc_cpu_cores(type))
 		stop = stop ?: pfc_imported_each(&lists.core[core], visit, context);
+	stop = stop ?: pfc_builtin_each(type->tables[PERFCTR_CORE_MAIN], visit, context);
 	/* libpfm4 goes before our tables, since its descriptions say more. */
 	for_each_core(core, pfc_cpu_cores(type))
 		stop = stop ?: pfc_libpfm_each(type, core, visit, context);

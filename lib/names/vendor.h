@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The vendors' names for events: imported ones, those in our own tables, then libpfm4's. */
+/* The vendors' names for events: imported ones, our tables' and built-in ones, then libpfm4's. */
 #ifndef PERFCTR_NAMES_VENDOR_H
 #define PERFCTR_NAMES_VENDOR_H
 

@@ -11,6 +11,7 @@ static const struct attribute {
 	bool sets_extra;
 } attributes[] = {
 	{ SPAN("c"), .field = SELECT_CMASK },
+	{ SPAN("thr"), .field = SELECT_CMASK },
 	{ SPAN("i"), .field = SELECT_INVERT },
 	{ SPAN("e"), .field = SELECT_EDGE },
 	{ SPAN("ldlat"), .sets_extra = true },

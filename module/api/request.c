@@ -64,6 +64,8 @@ int request_errno(enum perfctr_reason reason)
 		[PERFCTR_MODE_TAKEN] = EBUSY,
 		[PERFCTR_PERF_REFUSED] = EOPNOTSUPP,
 		[PERFCTR_NO_IBS] = EOPNOTSUPP,
+		[PERFCTR_NO_PERF_DRIVER] = EOPNOTSUPP,
+		[PERFCTR_TSC_IN_USE] = ENODEV,
 	};
 
 	return -errors[reason];
@@ -212,6 +214,8 @@ static enum perfctr_reason describe_hardware(struct set *set, const struct perfc
 			return describe_tagged(set, event, index);
 	}
 	set->hardware |= BIT_ULL(index);
+	set->polled = pmu_is_polled();
+	set->timed |= set->polled;
 	return PERFCTR_OK;
 }
 

@@ -37,7 +37,8 @@ static void connect_unit(struct local_cpu *cpu, struct unit *unit, void *state)
 	if (!unit->task)
 		return;
 	unit->rdpmc_granted = false;
-	WRITE_ONCE(unit->wants_rdpmc, unit->set->plans && unit->set->page_can_follow);
+	WRITE_ONCE(unit->wants_rdpmc,
+		   unit->set->plans && unit->set->page_can_follow && pmu_allows_rdpmc());
 	WRITE_ONCE(unit->state, state);
 	page_write(cpu, unit);
 }

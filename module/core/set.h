@@ -75,7 +75,8 @@ struct set {
 	bool has_software;     /* events, or anything else for a resume to do out of line */
 	bool reports_switches; /* by records or samples */
 	bool catches_up;       /* it has events that software_catch_up() brings in */
-	bool has_alarms;       /* it changes rounds or samples a clock */
+	bool polled;	 /* its counters raise no interrupt, so the timer looks for overflows */
+	bool has_alarms; /* it is polled, changes rounds or samples a clock */
 	bool may_be_simple, may_hand_over, page_can_follow; /* see count/shortcuts.c */
 	u8 swapped_event;   /* the one that samples, in a set that may hand over */
 	unsigned int hooks; /* bit per enum hook that it holds */

@@ -28,5 +28,7 @@ void alarm_arm_for(struct local_cpu *cpu, struct unit *unit, u64 gap)
 {
 	s64 left = time_left(unit) - (unit_clock() - unit->since);
 
+	if (unit->set->polled)
+		left = min_t(s64, left, PMU_POLL_NS);
 	alarm_fire_by(cpu, ktime_get_mono_fast_ns() + max_t(s64, left, gap));
 }

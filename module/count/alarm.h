@@ -13,7 +13,7 @@
 
 void alarm_fire_by(struct local_cpu *cpu, u64 time);
 
-/* Has the timer fire for a live unit's next turn or clock sample, at least `gap` ns from now. */
+/* Has the timer fire for a live unit's next turn, poll or sample, at least `gap` ns from now. */
 void alarm_arm_for(struct local_cpu *cpu, struct unit *unit, u64 gap);
 
 #endif

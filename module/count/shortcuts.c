@@ -21,7 +21,7 @@ void shortcuts_choose_for_set(struct set *set)
 	bool may_have_page = set->target->is_caller && !set_inherits(set);
 	bool needs_only_counters_and_clock;
 
-	set->has_alarms = set->multiplexed || clocks & set->sampling;
+	set->has_alarms = set->polled || set->multiplexed || clocks & set->sampling;
 	set->catches_up = set_counts_completed_faults(set) ||
 			  (set->target->counts_cpus && set->sources[SOURCE_MIGRATIONS]);
 	needs_only_counters_and_clock = set->plans && !set->shared &&

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a CPU's timer does: it takes clock samples, changes multiplexed rounds and ends throttles. */
+/* What a CPU's timer does: it takes clock samples, polls counters, changes rounds and ends throttles. */
 #include <linux/ktime.h>
 #include <asm/irq_regs.h>
 
@@ -8,6 +8,14 @@
 #include "count/tick.h"
 #include "count/unit.h"
 #include "output/budget.h"
+
+/* In shared mode, the read is what keeps perf from missing a wrap of its counter. */
+static void poll_unit(struct local_cpu *cpu, struct unit *unit)
+{
+	unit_sync(cpu, unit);
+	if (unit->hw.plan && pmu_has_overflowed(&unit->hw))
+		unit_reload(cpu, unit);
+}
 
 static void tick_unit(struct local_cpu *cpu, struct unit *unit, u64 now)
 {
@@ -23,6 +31,8 @@ static void tick_unit(struct local_cpu *cpu, struct unit *unit, u64 now)
 		unit->round = (unit->round + 1) % set->plans->nr_rounds;
 		unit->turn_end = unit->sums[SOURCE_CLOCK] + TURN_NS;
 		unit_resume(cpu, unit);
+	} else if (set->polled) {
+		poll_unit(cpu, unit);
 	}
 }
 

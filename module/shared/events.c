@@ -30,7 +30,7 @@ static void describe_event(struct shared_event *ours, const struct perfctr_event
 	attr->inherit = set_inherits(set);
 	if (attr->inherit && !(set->flags & PERFCTR_SET_INHERIT_PROCESSES))
 		perf_inherit_only_threads(attr);
-	attr->sample_period = event->period;
+	attr->sample_period = event->period ?: attr->sample_period;
 	attr->freq = !!(event->flags & PERFCTR_EVENT_FREQUENCY);
 
 	/* Without this, perf would gather PEBS records for a ring that doesn't exist. */

@@ -26,7 +26,8 @@ void claim_this_cpu(struct claim_result *result)
 	pc->generation++;
 	pc->refused = false;
 	WRITE_ONCE(pc->ready, true);
-	nmi_unmask();
+	if (!pmu.polled)
+		nmi_unmask();
 }
 
 void release_this_cpu(void)

@@ -44,6 +44,15 @@ void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context)
 	pmu_save(pc, context, plan);
 }
 
+bool pmu_has_overflowed(const struct pmu_context *context)
+{
+	for (unsigned int i = 0; i < context->plan->nr; i++) {
+		if (pmu_read_counter(context->plan->counter[i].rdpmc) >= 0)
+			return true;
+	}
+	return false;
+}
+
 void pmu_wipe_stopped(struct pmu_cpu *pc)
 {
 	u64 stopped = pc->loaded_slots & ~pc->active;

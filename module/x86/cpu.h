@@ -14,15 +14,30 @@ struct core_desc {
 	u8 general_width, fixed_width;
 };
 
+/* What the lease reserves of the kernel, to keep perf out. */
+enum reservation {
+	RESERVE_SELECTS,
+	RESERVE_COUNTERS,
+	RESERVE_NOTHING, /* perf has no driver */
+};
+
 /* Constant after load, but for `core`, which gains a type when its first CPU comes online. */
 struct pmu_desc {
 	const struct cpu_type *type;
 	const struct pmu_family *family;
+	enum pmu_kind kind;
+	enum reservation reservation;
 	enum perfctr_reason absent;		   /* why there is no PMU to use, or 0 */
 	u32 select_base, counter_base, fixed_base; /* MSRs */
 	u32 stride;				   /* between the MSRs of two counters */
 	u32 global_ctrl, global_ack;		   /* MSRs, or 0 */
+	u32 extra_msr[NR_EXTRA];
 	s64 max_period;
+	u8 test_event;	  /* one that must move, unless that is the usual one */
+	bool polled;	  /* an overflow raises no interrupt */
+	bool no_modes;	  /* the counters can't tell user from kernel mode */
+	bool no_rdpmc;	  /* user mode never gets it */
+	bool never_dirty; /* perf never clears counters at a switch, and CR4.PCE may be unsafe */
 	bool guarded;	  /* the lease is a perf event on each CPU: see perf/guard.c */
 	bool masks_lvt;	  /* each interrupt masks the next */
 	bool unannounced; /* CPUID doesn't say whether a hypervisor provides the counters */
@@ -66,6 +81,7 @@ typedef void family_slots_fn(u64 slots);
 DECLARE_STATIC_CALL(family_load, family_context_fn);
 DECLARE_STATIC_CALL(family_start, family_context_fn);
 DECLARE_STATIC_CALL(family_stop, family_context_fn);
+DECLARE_STATIC_CALL(family_hold, family_slots_fn);
 DECLARE_STATIC_CALL(family_acknowledge, family_slots_fn);
 
 /* Lets the NMI handler accept one more interrupt that finds no overflow. */

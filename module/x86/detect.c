@@ -6,7 +6,11 @@
 
 #include "x86/detect.h"
 #include "x86/family/amd.h"
+#include "x86/family/centaur.h"
 #include "x86/family/intel.h"
+#include "x86/family/netburst.h"
+#include "x86/family/p5.h"
+#include "x86/family/p6.h"
 #include "x86/nmi.h"
 #include "x86/perf/bracket.h"
 #include "x86/perf/guard.h"
@@ -15,40 +19,56 @@
 
 static const struct pmu_vendor *vendor;
 
+static const struct pmu_vendor *const vendors[] = {
+	[PMU_INTEL] = &intel_vendor,	 [PMU_ZHAOXIN] = &intel_vendor,
+	[PMU_AMD] = &amd_vendor,	 [PMU_P5] = &p5_vendor,
+	[PMU_P6] = &p6_vendor,		 [PMU_NETBURST] = &netburst_vendor,
+	[PMU_WINCHIP] = &centaur_vendor, [PMU_C3] = &centaur_vendor,
+};
+
+static enum cpu_vendor boot_cpu_vendor(void)
+{
+	switch (boot_cpu_data.x86_vendor) {
+	case X86_VENDOR_INTEL:
+		return VENDOR_INTEL;
+	case X86_VENDOR_AMD:
+		return VENDOR_AMD;
+	case X86_VENDOR_HYGON:
+		return VENDOR_HYGON;
+	case X86_VENDOR_CYRIX:
+		return VENDOR_CYRIX;
+	case X86_VENDOR_CENTAUR:
+	case X86_VENDOR_ZHAOXIN:
+		return VENDOR_CENTAUR;
+	default:
+		return VENDOR_OTHER;
+	}
+}
+
 static enum perfctr_reason detect_family(void)
 {
 	struct cpu_signature signature = {
+		.vendor = boot_cpu_vendor(),
 		.family = boot_cpu_data.x86,
 		.model = boot_cpu_data.x86_model,
 		.stepping = boot_cpu_data.x86_stepping,
+		.mmx = boot_cpu_has(X86_FEATURE_MMX),
 	};
 	enum perfctr_reason reason;
 
-	switch (boot_cpu_data.x86_vendor) {
-	case X86_VENDOR_INTEL:
-		signature.vendor = VENDOR_INTEL;
+	if (signature.vendor == VENDOR_INTEL)
 		signature.hybrid = boot_cpu_data.cpuid_level >= 7 && cpuid_edx(7) & BIT(15);
-		vendor = &intel_vendor;
-		break;
-	case X86_VENDOR_AMD:
-		signature.vendor = VENDOR_AMD;
-		vendor = &amd_vendor;
-		break;
-	case X86_VENDOR_HYGON:
-		signature.vendor = VENDOR_HYGON;
-		vendor = &amd_vendor;
-		break;
-	}
 	pmu.hybrid = signature.hybrid;
 	pmu.type = cpu_type_find(&signature);
-	if (!vendor || pmu.type->undriven)
+	pmu.kind = event_table_kind(pmu.type->tables[PERFCTR_CORE_MAIN]);
+	vendor = vendors[pmu.kind];
+	if (!vendor)
 		return PERFCTR_UNSUPPORTED_PMU;
 
 	pmu.max_period = BIT_ULL(PERFCTR_RDPMC_BITS - 1) - 1;
+	pmu.polled = !boot_cpu_has(X86_FEATURE_APIC);
 	reason = vendor->detect();
-	if (!reason && !boot_cpu_has(X86_FEATURE_APIC))
-		reason = PERFCTR_UNSUPPORTED_PMU; /* no overflow interrupt, so no 64-bit totals */
-	if (reason)
+	if (reason && reason != PERFCTR_TSC_IN_USE)
 		pmu.type = cpu_type_generic();
 	return reason;
 }
@@ -59,6 +79,7 @@ void detect_this_cpu(struct pmu_cpu *pc)
 
 	if (!pmu.absent)
 		pc->core_type = cpu_type_core(pmu.type, vendor->core_id ? vendor->core_id() : 0);
+	pc->plan_index = !pmu.absent && vendor->thread ? vendor->thread() : pc->core_type;
 	pc->global_ctrl_msr = pmu.global_ctrl;
 	pc->guarded = pmu.guarded;
 	core = &pmu.core[pc->core_type];
@@ -95,6 +116,10 @@ void pmu_get_info(struct perfctr_info *info)
 			  (ibs_is_present() ? PERFCTR_HAS_IBS : 0) |
 			  (lease_is_held() ? PERFCTR_HAS_LEASE : 0) |
 			  (boot_cpu_has(X86_FEATURE_HYPERVISOR) ? PERFCTR_HAS_HYPERVISOR : 0);
+	if (!pmu.absent)
+		info->features |= (pmu.polled ? PERFCTR_LACKS_INTERRUPT : 0) |
+				  (pmu.no_modes ? PERFCTR_LACKS_MODES : 0) |
+				  (pmu.no_rdpmc ? PERFCTR_LACKS_RDPMC : 0);
 	if (!info->lease.reason)
 		info->lease.reason = pmu.absent;
 
@@ -133,11 +158,12 @@ int pmu_init(void)
 	static_call_update(family_load, pmu.family->load);
 	static_call_update(family_start, pmu.family->start);
 	static_call_update(family_stop, pmu.family->stop);
+	static_call_update(family_hold, pmu.family->hold);
 	static_call_update(family_acknowledge, pmu.family->acknowledge);
 	err = switcher_init();
 	if (err)
 		return err;
-	err = nmi_handler_init();
+	err = pmu.polled ? 0 : nmi_handler_init();
 	if (err) {
 		switcher_exit();
 		return err;
@@ -153,7 +179,8 @@ void pmu_exit(void)
 	if (pmu.absent)
 		return;
 	guard_exit();
-	nmi_handler_exit();
+	if (!pmu.polled)
+		nmi_handler_exit();
 	bracket_exit();
 	switcher_exit();
 }

@@ -4,7 +4,6 @@
 
 #include "x86/claim.h"
 #include "x86/detect.h"
-#include "x86/family/global.h"
 #include "x86/family/takeover.h"
 #include "x86/perf/dirty.h"
 #include "x86/perf/guard.h"
@@ -31,7 +30,7 @@ static void claim_here(void *unused)
 
 	claim_this_cpu(result);
 	if (result->perf_was_here || pmu.guarded)
-		this_cpu_write(dirty_may_exist, true);
+		this_cpu_write(dirty_may_exist, !pmu.never_dirty);
 	this_cpu_write(last_lease, serial);
 }
 
@@ -94,10 +93,10 @@ static enum perfctr_reason claim_everywhere(s32 *detail)
 	return PERFCTR_CPU_STARVED;
 }
 
-/* A scrub and the shield restart each counter for one owner. */
+/* The shield restarts each counter for one owner. */
 bool pmu_can_share(void)
 {
-	return pmu.family != &scrubbed_family && !shield_is_raised();
+	return !pmu.family->one_owner && !shield_is_raised();
 }
 
 bool pmu_lease_is_held(void)
@@ -187,7 +186,7 @@ void pmu_cpu_online(void)
 
 	/* The registers were reset, so they no longer tell whether perf has used them. */
 	if (!lease.held || this_cpu_read(last_lease) != serial)
-		this_cpu_write(dirty_may_exist, true);
+		this_cpu_write(dirty_may_exist, !pmu.never_dirty);
 	if (!lease.held)
 		return;
 	if (pmu.guarded)
@@ -222,7 +221,7 @@ void pmu_cpu_resume(void)
 	if (lease.held)
 		claim_again();
 	else
-		this_cpu_write(dirty_may_exist, true);
+		this_cpu_write(dirty_may_exist, !pmu.never_dirty);
 }
 
 /* The next kernel would take enabled counters for firmware's, and PEBS would write to its memory. */

@@ -52,6 +52,7 @@ static noinline void reload_counting(struct pmu_cpu *pc, unsigned int slot, s64 
 	struct pmu_context *context = pc->owner[slot].context;
 	struct pmu_count *count = &context->count[counter->event];
 
+	static_call_cond(family_hold)(BIT_ULL(slot));
 	reload_counter(pc, context, counter, count, count->base + raw);
 	sample_reloaded(context, counter->event);
 	if (context->shares)
@@ -86,6 +87,7 @@ static __always_inline bool handle_slot(struct pmu_cpu *pc, unsigned int slot, s
 		sample_interrupt(context, counter->event, count->base + raw, regs);
 		raw = pmu_read_counter(counter->rdpmc); /* a kernel-mode event has moved on */
 	}
+	static_call_cond(family_hold)(BIT_ULL(slot));
 	reload_counter(pc, context, counter, count, count->base + raw);
 	sample_reloaded(context, counter->event);
 	return true;

@@ -51,12 +51,16 @@ static bool resolve_on(struct planner *p, unsigned int index, unsigned int type)
 	bool precise = event->period && event->flags & PERFCTR_EVENT_PRECISE;
 	enum perfctr_reason reason;
 
+	if (event->period && pmu.polled)
+		return reject(p, PERFCTR_CANNOT_SAMPLE, index, 0);
 	reason = events_resolve(&p->core[type], event->type, &event->code[event->cores ? type : 0],
 				precise, hw);
 	if (reason == PERFCTR_NO_PEBS && pmu.pebs_format > 6)
 		return reject(p, PERFCTR_PEBS_FORMAT, index, pmu.pebs_format);
 	if (reason)
 		return reject(p, reason, index, type);
+	if (pmu.no_modes && ~event->flags & (PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL))
+		return reject(p, PERFCTR_CANNOT_FILTER, index, 0);
 	hw->slots &= ~(u64)PERFCTR_BARRED_ON(type, event->barred);
 	if (!hw->slots)
 		return reject(p, PERFCTR_UNSUPPORTED_EVENT, index, type);
@@ -212,7 +216,8 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 
 	memcpy(own.extra, plan->registers.extra, sizeof(own.extra));
 	usage_add_extras(&plans->usage[type], &own, own.extra_used);
-	plans->usage[type].slots |= plan->slots;
+	plans->usage[type].slots |= plan->slots | (p->usage.slots & ~p->taken[type].slots);
+	plans->usage[type].escrs |= p->usage.escrs & ~p->taken[type].escrs;
 	for (unsigned int i = 0; i < plan->nr; i++) {
 		u32 *least = &plans->min_period[p->placed.event[i]];
 
@@ -223,7 +228,8 @@ static void note_plan(struct planner *p, struct plans *plans, const struct plan 
 			plans->needs_whole_core = true;
 	}
 	if (!p->request->smt &&
-	    plan->registers.extra_used & event_table_shared_regs(p->core[type].table))
+	    (pmu.family->splits_core ||
+	     plan->registers.extra_used & event_table_shared_regs(p->core[type].table)))
 		plans->needs_whole_core = true;
 }
 
@@ -240,13 +246,19 @@ static size_t plans_header_size(unsigned int nr_rounds)
 	return struct_size((struct plans *)NULL, plan, nr_rounds * PERFCTR_MAX_CORE_TYPES);
 }
 
+/* For each round and core type. A family that splits the core has one core type. */
+static unsigned int nr_thread_plans(void)
+{
+	return pmu.family && pmu.family->splits_core ? 2 : 1;
+}
+
 static size_t plans_size(unsigned int nr_rounds, unsigned int nr_events)
 {
 	size_t size = plans_header_size(nr_rounds);
 	unsigned int type;
 
 	for_each_bit(type, pmu_core_types())
-		size += nr_rounds * plan_size(type, nr_events);
+		size += nr_rounds * nr_thread_plans() * plan_size(type, nr_events);
 	return size;
 }
 
@@ -261,6 +273,16 @@ bool pmu_make_room(struct plans **room, unsigned int nr_events)
 	return *room;
 }
 
+/* False if the plan would share counters, and can't. */
+static bool encode_for_thread(struct planner *p, struct plan *plan, unsigned int thread)
+{
+	p->placed.thread = thread;
+	pmu.family->encode(plan, &p->placed);
+	plan->hands_over = plan->nr == plan->nr_all && !plan->pebs_slots;
+	plan->on_any_core = !(plan->slots & ~p->common_slots);
+	return !p->request->offers || plan->hands_over;
+}
+
 static int make_plans(struct planner *p, struct plans *plans)
 {
 	unsigned int type, nr_events = hweight64(p->request->hardware);
@@ -273,19 +295,20 @@ static int make_plans(struct planner *p, struct plans *plans)
 		plans->absent[type] = p->request->hardware & ~p->counted[type];
 
 	for (unsigned int round = 0; round < p->nr_rounds; round++) {
+		struct plan **index = &plans->plan[round * PERFCTR_MAX_CORE_TYPES];
+
 		for_each_bit(type, p->core_types) {
 			if (!place_events(p, p->rounds[round], type))
 				return -EINVAL;
 			if (!p->placed.nr)
 				continue;
-			pmu.family->encode(plan, &p->placed);
-			plan->hands_over = plan->nr == plan->nr_all && !plan->pebs_slots;
-			if (p->request->offers && !plan->hands_over)
-				return -EINVAL;
-			plan->on_any_core = !(plan->slots & ~p->common_slots);
-			plans->plan[round * PERFCTR_MAX_CORE_TYPES + type] = plan;
-			note_plan(p, plans, plan, type);
-			plan = (void *)plan + plan_size(type, nr_events);
+			for (unsigned int thread = 0; thread < nr_thread_plans(); thread++) {
+				if (!encode_for_thread(p, plan, thread))
+					return -EINVAL;
+				index[type + thread] = plan;
+				plan = (void *)plan + plan_size(type, nr_events);
+			}
+			note_plan(p, plans, index[type], type);
 		}
 	}
 	return 0;

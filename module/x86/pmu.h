@@ -34,7 +34,14 @@ struct plan_counter {
 
 /* The registers that a plan's counters have in common. Only the family reads these. */
 struct plan_registers {
-	u64 fixed_ctrl, fixed_mask;
+	union {
+		struct {
+			u64 fixed_ctrl, fixed_mask;
+		};
+		struct {
+			u32 msr, value;
+		} tagger[2]; /* NetBurst's ESCR on each side that tags µops; msr is 0 for none */
+	};
 	u64 extra[NR_EXTRA];
 	u8 extra_used;
 };
@@ -63,7 +70,7 @@ struct plans {
 	u64 absent[PERFCTR_MAX_CORE_TYPES]; /* the events that a core type doesn't count */
 	struct hw_usage usage[PERFCTR_MAX_CORE_TYPES];
 	u32 min_period[PERFCTR_MAX_EVENTS];
-	struct plan *plan[]; /* [round * PERFCTR_MAX_CORE_TYPES + core type], or NULL */
+	struct plan *plan[]; /* [round * PERFCTR_MAX_CORE_TYPES + pmu_cpu.plan_index], or NULL */
 };
 
 /* What other sets' counters count, for those that a new set may use too. It starts out zero. */
@@ -155,6 +162,7 @@ struct pmu_cpu {
 	u32 global_ctrl_msr;
 	unsigned int reloads; /* by the NMI handler: a read that sees it change starts again */
 	u8 core_type;
+	u8 plan_index;	  /* its core type; or its thread, in a family that splits the core */
 	bool ready;	  /* leased, online and awake */
 	bool refused;	  /* it is going offline, or came up with registers that weren't free */
 	bool has_sibling; /* another thread of its core is online */
@@ -209,13 +217,23 @@ static __always_inline u64 pmu_scaled_ticks(u64 scale)
 #endif
 }
 
-static __always_inline s64 pmu_read_counter(u32 index)
+static __always_inline s64 pmu_rdpmc(u32 index)
 {
 	unsigned long low, high;
 
 	BUILD_BUG_ON(PERFCTR_RDPMC_BITS != 40);
 	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index) : "memory");
 	return ((u64)(s8)high << 32) | low;
+}
+
+/* A family's own read, where 40 bits from RDPMC won't do; else NULL. Only 32-bit CPUs have one. */
+extern s64 (*pmu_family_read)(u32 index);
+
+static __always_inline s64 pmu_read_counter(u32 index)
+{
+	if (IS_ENABLED(CONFIG_X86_32) && pmu_family_read)
+		return pmu_family_read(index);
+	return pmu_rdpmc(index);
 }
 
 /* Whether this CPU's registers hold the context, so that it needn't be loaded again. */
@@ -251,7 +269,7 @@ static inline bool pmu_refuses(const struct pmu_cpu *pc, const struct plans *pla
 static inline const struct plan *pmu_plan_here(const struct pmu_cpu *pc, const struct plans *plans,
 					       unsigned int round)
 {
-	return pc->ready ? plans->plan[round * PERFCTR_MAX_CORE_TYPES + pc->core_type] : NULL;
+	return pc->ready ? plans->plan[round * PERFCTR_MAX_CORE_TYPES + pc->plan_index] : NULL;
 }
 
 static __always_inline bool pmu_in_handler(void)
@@ -279,6 +297,16 @@ static __always_inline unsigned int pmu_reloads(const struct pmu_cpu *pc)
 /* If pmu_start() has to load the counters, the counts get new bases. */
 void pmu_start(struct pmu_cpu *pc, struct pmu_context *context);
 void pmu_stop(struct pmu_cpu *pc, struct pmu_context *context);
+
+/*
+ * Whether an overflow raises no interrupt. Then nothing can sample, and a started context must be
+ * polled this often, and reloaded if it has overflowed. A counter has room for 2^31 more events,
+ * which take at least 0.3 s; the rest is a margin for a late timer.
+ */
+bool pmu_is_polled(void);
+bool pmu_has_overflowed(const struct pmu_context *context);
+
+#define PMU_POLL_NS (10 * NSEC_PER_MSEC)
 
 /* For a counter that was stopped between its overflow and its interrupt. */
 void pmu_overflowed_late(struct pmu_cpu *pc, struct pmu_context *context);
@@ -443,6 +471,9 @@ static inline bool task_may_read_ticks(struct task_struct *task)
 
 /* User-mode RDPMC */
 
+/* If not, nobody may ask for it: on some CPUs, turning it on does harm. */
+bool pmu_allows_rdpmc(void);
+
 static __always_inline bool pmu_rdpmc_is_on(void)
 {
 	return __read_cr4() & X86_CR4_PCE;
@@ -502,8 +533,8 @@ struct perf_event *pmu_create_perf_event(struct perf_event_attr *attr, int cpu,
 					 void *context);
 
 /*
- * Fills in the type and encoding of an event that has been planned for a core type, and returns its
- * HW_* flags. -ENODEV if no CPU of the type is online.
+ * Fills in the type and encoding of an event that has been planned for a core type, and a period if
+ * perf needs one to count it. Returns its HW_* flags, or -ENODEV if no CPU of the type is online.
  */
 int pmu_describe_to_perf(const struct perfctr_event *event, unsigned int core_type,
 			 struct perf_event_attr *attr);

@@ -35,14 +35,12 @@ static inline u32 counter_msr(unsigned int slot)
 
 static inline u32 extra_msr(enum extra_reg reg)
 {
-	static const u16 msrs[NR_EXTRA] = {
-		[EXTRA_OFFCORE_0] = MSR_OFFCORE_RSP_0,
-		[EXTRA_OFFCORE_1] = MSR_OFFCORE_RSP_1,
-		[EXTRA_LOAD_LATENCY] = MSR_PEBS_LD_LAT_THRESHOLD,
-		[EXTRA_FRONTEND] = 0x3f7,
-	};
+	return pmu.extra_msr[reg];
+}
 
-	return msrs[reg];
+static inline u64 select_interrupt(void)
+{
+	return pmu.polled ? 0 : SELECT_INTERRUPT;
 }
 
 static inline u64 select_modes(const struct perfctr_event *event)

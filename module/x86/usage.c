@@ -34,8 +34,10 @@ bool pmu_add_usage(struct plan_request *request, const struct plans *plans, bool
 					    ~0U :
 					    usage_shared_regs(&pmu.core[type].pmu, request->smt);
 
-		if (shares_cpu)
+		if (shares_cpu) {
 			taken[type].slots |= usage->slots;
+			taken[type].escrs |= usage->escrs;
+		}
 		usage_add_extras(&taken[type], usage, regs);
 		added |= usage->extra_used & regs;
 	}
@@ -82,7 +84,7 @@ void pmu_add_offers(struct offers *offers, const struct plans *plans)
 int usage_find_offer(const struct offers *offers, unsigned int type,
 		     const struct perfctr_event *event, const struct hw_event *hw, u64 slots)
 {
-	u64 select = hw->select | select_modes(event) | SELECT_INTERRUPT | SELECT_ENABLE;
+	u64 select = hw->select | select_modes(event) | select_interrupt() | SELECT_ENABLE;
 	unsigned int slot;
 
 	if (event->period || hw->extra_regs || hw->flags)

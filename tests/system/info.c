@@ -236,34 +236,42 @@ static void hold_the_lease(void *unused)
 	perfctr_open("instructions", NULL, NULL);
 }
 
-TEST(list_calls_supported_exactly_what_the_module_accepts, "cpu")
+static void assert_opens_as_listed(struct json_object *events, bool memory)
 {
-	struct json_object *root = json_tokener_parse(RUN_OK(tool_path(), "list", "-j").out);
-	struct json_object *events = json_object_object_get(root, "events");
 	struct perfctr_options sampling = { .size = sizeof(sampling),
 					    .period = 100000,
 					    .sample_type = PERFCTR_SAMPLE_IP };
-	unsigned int reason = raw_info(PERFCTR_INFO_PROBE).lease.reason;
 
-	if (reason == PERFCTR_DEAD_PMU || reason == PERFCTR_FAULTY_PMU)
-		skip("only a lease shows that the PMU is broken, and list takes none");
-
-	/* So that the many opens below need not take it each. */
-	puppet_call(puppet_process(), hold_the_lease, NULL);
-	ck_assert_str_eq(text_of(root, "cpu_type"), raw_info(0).cpu_type);
-	ck_assert_uint_ge(json_object_array_length(events), 58);
 	for (size_t i = 0; i < json_object_array_length(events); i++) {
 		struct json_object *event = json_object_array_get_idx(events, i);
-		bool is_memory = !strcmp(text_of(event, "kind"), "memory");
 		bool listed = !strcmp(text_of(event, "supported"), "true") &&
 			      !strcmp(text_of(event, "stat_only"), "false");
 		struct perfctr_error error = { .message = "it opens" };
-		struct perfctr *set = perfctr_open(text_of(event, "name"),
-						   is_memory ? &sampling : NULL, &error);
+		struct perfctr *set;
 
+		if (memory == !!strcmp(text_of(event, "kind"), "memory"))
+			continue;
+		set = perfctr_open(text_of(event, "name"), memory ? &sampling : NULL, &error);
 		if (listed != !!set)
 			ck_abort_msg("%s is listed as %ssupported, but %s", text_of(event, "name"),
 				     listed ? "" : "un", error.message);
 		perfctr_close(set);
 	}
+}
+
+TEST(list_calls_supported_exactly_what_the_module_accepts, "cpu")
+{
+	struct json_object *root = json_tokener_parse(RUN_OK(tool_path(), "list", "-j").out);
+	struct json_object *events = json_object_object_get(root, "events");
+	unsigned int reason = raw_info(PERFCTR_INFO_PROBE).lease.reason;
+
+	if (reason == PERFCTR_DEAD_PMU || reason == PERFCTR_FAULTY_PMU)
+		skip("only a lease shows that the PMU is broken, and list takes none");
+	ck_assert_str_eq(text_of(root, "cpu_type"), raw_info(0).cpu_type);
+	ck_assert_uint_ge(json_object_array_length(events), 58);
+
+	/* Memory events may need shared mode. The many others need not take the lease each. */
+	assert_opens_as_listed(events, true);
+	puppet_call(puppet_process(), hold_the_lease, NULL);
+	assert_opens_as_listed(events, false);
 }

@@ -81,9 +81,13 @@ TEST(an_unsupported_event_has_a_reason_and_no_encoding, "")
 
 	ck_assert_uint_eq(seen.last.reason, PERFCTR_UNSUPPORTED_EVENT);
 	ck_assert_ptr_null(seen.last.encoding[0]);
-	ck_assert_uint_eq(describe("mem-loads", "zen2").last.reason, PERFCTR_NO_PEBS);
+	ck_assert_uint_eq(describe("mem-loads", "core2").last.reason, PERFCTR_NO_PEBS);
 	ck_assert_uint_eq(describe("cycles", "generic").last.reason, PERFCTR_NO_PMU);
-	ck_assert_uint_eq(describe("cycles", "netburst").last.reason, PERFCTR_UNSUPPORTED_PMU);
+	ck_assert_uint_eq(describe("mem-loads", "zen4").last.reason, PERFCTR_OK);
+	ck_assert_uint_eq(describe("cycles:p", "zen4").last.reason, PERFCTR_OK);
+	ck_assert_uint_eq(describe("branches:p", "zen4").last.reason, PERFCTR_NOT_PRECISE);
+	ck_assert_uint_eq(describe("mem-loads", "k8").last.reason, PERFCTR_NO_IBS);
+	ck_assert_uint_eq(describe("cycles", "knightscorner").last.reason, PERFCTR_UNSUPPORTED_PMU);
 	ck_assert_uint_eq(describe("tsc", "generic").last.reason, PERFCTR_OK);
 }
 
@@ -167,7 +171,7 @@ TEST(a_pattern_is_a_kind_a_part_a_glob_or_an_event, "")
 	assert_contains(out, "mem-loads or cpu/mem-loads,ldlat=30/P\n");
 	assert_contains(out, "cpu/r01cd,config1=0x1e/");
 	ck_assert_ptr_null(strstr(out, "Generic"));
-	assert_contains(list_output("zen2", "mem"), "need Intel's PEBS");
+	assert_contains(list_output("core2", "mem"), "need Intel's PEBS");
 
 	assert_contains(list_output("skylake", "l1d:repl"), "  L1-dcache-load-misses\n");
 	out = list_output("skylake", "dtlb-*-misses");

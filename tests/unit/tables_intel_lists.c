@@ -56,6 +56,12 @@ static const struct list {
 	{ "arrowlake", MAIN, "ARL/events/arrowlake_lioncove", true },
 	{ "arrowlake", EFFICIENT, "ARL/events/arrowlake_skymont", true },
 	{ "arrowlake-h", PERFCTR_CORE_LOW_POWER, "ARL/events/arrowlake_crestmont", true },
+	{ "pantherlake", MAIN, "PTL/events/pantherlake_cougarcove", true },
+	{ "pantherlake", EFFICIENT, "PTL/events/pantherlake_darkmont", true },
+	{ "clearwaterforest", MAIN, "CWF/events/clearwaterforest", true },
+	{ "novalake", MAIN, "NVL/events/novalake_coyotecove", true },
+	{ "novalake", EFFICIENT, "NVL/events/novalake_arcticwolf", true },
+	{ "knightslanding", MAIN, "KNL/events/knightslanding", true },
 };
 
 /* The lists' names for the architectural events and for mem-loads. */
@@ -66,6 +72,8 @@ static const char *const synonyms[][2] = {
 	{ "INSTRUCTION_RETIRED", "INST_RETIRED.ANY_P" },
 	{ "LLC_REFERENCES", "LONGEST_LAT_CACHE.REFERENCE" },
 	{ "LLC_MISSES", "LONGEST_LAT_CACHE.MISS" },
+	{ "LLC_REFERENCES", "L2_REQUESTS.REFERENCE" },
+	{ "LLC_MISSES", "L2_REQUESTS.MISS" },
 	{ "BRANCH_INSTRUCTIONS_RETIRED", "BR_INST_RETIRED.ALL_BRANCHES" },
 	{ "MISPREDICTED_BRANCH_RETIRED", "BR_MISP_RETIRED.ALL_BRANCHES" },
 	{ "MEM_TRANS_RETIRED.LOAD_LATENCY", "MEM_TRANS_RETIRED.LOAD_LATENCY_GT_4" },
@@ -84,6 +92,11 @@ static const struct exception entry_exceptions[] = {
 	{ "tigerlake", "OCR.", "not listed; ours are Ice Lake's" },
 	{ "arrowlake_skymont", "OCR.", "not listed; ours are Meteor Lake's" },
 	{ "arrowlake_crestmont", "OCR.", "not listed; ours are Meteor Lake's" },
+	{ "pantherlake_darkmont", "LOAD_LATENCY", "the list's entry of this name has threshold 1" },
+	{ "coyotecove", "LLC_REFERENCES", "not listed, but architectural" },
+	{ "NVL", "OMR.", "not listed yet; ours are those of Linux 7.3" },
+	{ "arcticwolf", "MEM_UOPS_RETIRED.", "not listed yet; Linux 7.3 has Darkmont's, as we do" },
+	{ "arcticwolf", "WALK_COMPLETED", "the same" },
 	{},
 };
 
@@ -92,6 +105,9 @@ static const struct exception rule_exceptions[] = {
 	{ "Nehalem", "LATENCY_ABOVE", "Linux allows all four; the manual's least threshold is 3" },
 	{ "Westmere", "LATENCY_ABOVE", "as on Nehalem" },
 	{ "goldmontplus", "PREC_DIST", "it has the code of ANY_P, which any counter takes" },
+	{ "pantherlake_darkmont", "LOAD_LATENCY", "the manual's least threshold is 3" },
+	{ "knights", "OFFCORE_RESPONSE", "some have request bits outside Linux's mask" },
+	{ "knights", "ANY_PS", "it has the code of ANY_P, which any counter takes" },
 	{ "gracemont", "_STREAMING_WR", "their request bits are outside Linux's mask" },
 	{},
 };

@@ -15,6 +15,7 @@
 static const struct model {
 	const char *type, *pmu;
 } models[] = {
+	{ "coreduo", "coreduo" },
 	{ "core2", "core" },
 	{ "nehalem", "nhm" },
 	{ "westmere", "wsm" },
@@ -33,6 +34,7 @@ static const struct model {
 	{ "silvermont", "slm" },
 	{ "goldmont", "glm" },
 	{ "tremont", "tmt" },
+	{ "k7", "amd64_k7" },
 	{ "k8-revb", "amd64_k8_revb" },
 	{ "k8", "amd64_k8_revc" },
 	{ "fam10h", "amd64_fam10h_istanbul" },
@@ -175,6 +177,8 @@ TEST_LOOP(entries_agree_with_libpfm4, "", ARRAY_SIZE(models))
 	setenv("LIBPFM_FORCE_PMU", theirs, 1);
 	ck_assert_int_eq(pfm_initialize(), PFM_SUCCESS);
 	ck_assert_uint_ge(nr, 12);
+	if (!strcmp(theirs, "coreduo") && pfm_find_event("coreduo::INSTR_RET") < 0)
+		skip("libpfm4 has Core Duo's table only on i386");
 
 	for (struct table_event *event = events; event < events + nr; event++) {
 		const char *fault = compare(event->name, event);

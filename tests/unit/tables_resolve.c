@@ -38,7 +38,7 @@ static __u64 allowed_select_bits(void)
 	__u64 bits = 0;
 
 	for (int bit = 0; bit < 64; bit++)
-		if (resolve(RAW, 0xc0 | 1ULL << bit, 0) != PERFCTR_RESERVED_BITS)
+		if (resolve(RAW, 0x02 | 1ULL << bit, 0) != PERFCTR_RESERVED_BITS)
 			bits |= 1ULL << bit;
 	return bits;
 }
@@ -53,6 +53,13 @@ static __u64 allowed_extra_bits(__u64 select)
 	return bits;
 }
 
+static bool has_usual_selects(void)
+{
+	enum pmu_kind kind = event_table_kind(pmu.table);
+
+	return kind == PMU_INTEL || kind == PMU_ZHAOXIN || kind == PMU_AMD || kind == PMU_P6;
+}
+
 TEST(no_model_allows_mode_interrupt_enable_pin_any_thread_or_reserved_bits, "")
 {
 	const __u64 umask2_equal_and_amd = 0xff1f00000000;
@@ -61,10 +68,26 @@ TEST(no_model_allows_mode_interrupt_enable_pin_any_thread_or_reserved_bits, "")
 	for (int i = 0; (type = cpu_type_at(i)); i++) {
 		for (int core = 0; core < PERFCTR_MAX_CORE_TYPES && type->tables[core]; core++) {
 			pmu = typical_pmu(type->name, core);
-			if (pmu.slots)
+			if (has_usual_selects())
 				ck_assert_uint_eq(allowed_select_bits() & ~umask2_equal_and_amd,
 						  0xff84ffff);
 		}
+	}
+}
+
+TEST(the_other_layouts_allow_no_mode_or_pin_bit_either, "")
+{
+	static const struct {
+		const char *type;
+		__u64 bits;
+	} layouts[] = {
+		{ "p5", 0x13f },     { "p5mmx", 0x13f }, { "mii", 0x53f },
+		{ "winchip", 0xff }, { "c3", 0x1ff },	 { "pentium4", 0xff0f1f84ff3f },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
+		use(layouts[i].type);
+		ck_assert_uint_eq(allowed_select_bits(), layouts[i].bits);
 	}
 }
 
@@ -107,6 +130,37 @@ TEST(an_offcore_event_takes_either_register_that_has_its_bits, "")
 	use("nehalem");
 	ck_assert_int_eq(resolve(RAW, 0x01b7, 0xf001), PERFCTR_OK);
 	ck_assert_uint_eq(hw.extra_regs, OFFCORE_0);
+}
+
+TEST(the_newest_cores_have_four_offcore_registers_at_other_addresses, "")
+{
+	static const enum extra_reg regs[] = { EXTRA_OFFCORE_0, EXTRA_OFFCORE_1, EXTRA_OFFCORE_2,
+					       EXTRA_OFFCORE_3 };
+	struct hw_usage usage = {};
+	struct hw_place places[5];
+	struct hw_event events[5];
+	unsigned int failed;
+
+	use("diamondrapids");
+	for (int i = 0; i < 5; i++) {
+		ck_assert_int_eq(resolve(RAW, i == 2 ? 0x01d6 : 0x012a, 1 + i), PERFCTR_OK);
+		events[i] = hw;
+	}
+	ck_assert_int_eq(events_assign(&pmu, events, 5, &usage, places, &failed),
+			 PERFCTR_EXTRA_CONFLICT);
+	ck_assert_int_eq(events_assign(&pmu, events, 4, &usage, places, &failed), PERFCTR_OK);
+	for (int i = 0; i < 4; i++) {
+		ck_assert_int_eq(places[i].extra_reg, regs[i]);
+		ck_assert_uint_eq(places[i].select, 0x100 << i | (i == 2 ? 0xd6 : 0x2a));
+		ck_assert_uint_eq(event_table_extra_msr(pmu.table, regs[i]), 0x3e0 + i);
+	}
+
+	pmu = typical_pmu("novalake", PERFCTR_CORE_EFFICIENT);
+	ck_assert_int_eq(resolve(RAW, 0x04b7, 1), PERFCTR_OK);
+	ck_assert_uint_eq(hw.slots, 0x4);
+	ck_assert_uint_eq(hw.extra_regs, 1U << EXTRA_OFFCORE_2);
+	use("pantherlake");
+	ck_assert_uint_eq(event_table_extra_msr(pmu.table, EXTRA_OFFCORE_1), 0x1a7);
 }
 
 TEST(siblings_share_second_msrs_before_sandy_bridge_alone, "")
@@ -174,6 +228,14 @@ TEST(raw_events_obey_counter_constraints, "")
 {
 	use("core2");
 	ck_assert_uint_eq(slots_of(RAW, 0x0012), 0x2);
+	use("pentium3");
+	ck_assert_uint_eq(slots_of(RAW, 0x00c1), 0x1);
+	ck_assert_uint_eq(slots_of(RAW, 0x0013), 0x2);
+	use("c3");
+	ck_assert_uint_eq(slots_of(GENERIC, PERFCTR_CYCLES), 0x2);
+	use("zhaoxin-d");
+	ck_assert_uint_eq(slots_of(GENERIC, PERFCTR_BRANCHES), 0xf);
+	ck_assert_uint_eq(slots_of(GENERIC, PERFCTR_CYCLES), 0xf | FIXED(1));
 	use("haswell");
 	ck_assert_uint_eq(slots_of(RAW, 0x01000148), 0x4);
 	use("fam15h");

@@ -21,7 +21,8 @@ static const struct event_table *next_table(unsigned int *cursor)
 static const char *type_of(enum cpu_vendor vendor, unsigned int family, unsigned int model,
 			   unsigned int stepping)
 {
-	return cpu_type_find(&(struct cpu_signature){ vendor, family, model, stepping, false })
+	return cpu_type_find(
+		       &(struct cpu_signature){ vendor, family, model, stepping, .mmx = true })
 		->name;
 }
 
@@ -90,7 +91,7 @@ TEST(every_entry_can_be_placed_and_is_allowed_as_a_raw_event, "")
 			unsigned int failed;
 			struct hw_event raw;
 
-			if (events[i].reason || !code.config ||
+			if (events[i].reason ||
 			    events_assign(&pmu, &events[i].hw, 1, &usage, &place, &failed) ||
 			    events_resolve(&pmu, PERFCTR_TYPE_RAW, &code, false, &raw))
 				complain("%s: %s", table->name, events[i].name);
@@ -128,9 +129,8 @@ TEST(top_down_inputs_fit_together_and_are_those_of_the_formula, "")
 			offered &= ~(1U << PERFCTR_TOPDOWN_SLOTS_ISSUED);
 		if (offered != (model ? needs[model->formula] : 0))
 			complain("%s offers %#x", table->name, offered);
-		/* Silvermont has two counters for its three inputs. */
-		if (events_assign(&pmu, hw, nr, &usage, places, &failed) &&
-		    strcmp(table->name, "silvermont"))
+		/* Silvermont and Xeon Phi have two counters for three inputs. */
+		if (events_assign(&pmu, hw, nr, &usage, places, &failed) && (__u32)pmu.slots != 0x3)
 			complain("%s: input %u doesn't fit", table->name, failed);
 	}
 	assert_no_complaints();
@@ -159,9 +159,55 @@ TEST(cpuid_selects_the_type, "")
 	ck_assert_str_eq(type_of(VENDOR_HYGON, 0x18, 0x01, 0), "hygon");
 }
 
+static const struct {
+	struct cpu_signature signature;
+	const char *type, *parent; /* of its main table */
+} models[] = {
+	{ { VENDOR_INTEL, 5, 2, .mmx = false }, "p5", NULL },
+	{ { VENDOR_INTEL, 5, 4, .mmx = true }, "p5mmx", "p5" },
+	{ { VENDOR_CYRIX, 6, 0, .stepping = 1 }, "mii", "p5" },
+	{ { VENDOR_CENTAUR, 5, 4, .stepping = 1 }, "winchip", NULL },
+	{ { VENDOR_CENTAUR, 5, 9, .stepping = 0 }, "winchip2", NULL },
+	{ { VENDOR_CENTAUR, 6, 9, .stepping = 8 }, "c3", NULL },
+	{ { VENDOR_INTEL, 6, 1, .stepping = 7 }, "ppro", NULL },
+	{ { VENDOR_INTEL, 6, 6, .stepping = 0 }, "pentium2", "ppro" },
+	{ { VENDOR_INTEL, 6, 0xa, .stepping = 0 }, "pentium3", "pentium2" },
+	{ { VENDOR_INTEL, 6, 0xd, .stepping = 8 }, "pentiumm", "pentium3" },
+	{ { VENDOR_INTEL, 6, 0xe, .stepping = 8 }, "coreduo", "intel-architectural" },
+	{ { VENDOR_INTEL, 0xf, 0, .stepping = 7 }, "pentium4", NULL },
+	{ { VENDOR_INTEL, 0xf, 2, .stepping = 9 }, "pentium4-northwood", "netburst" },
+	{ { VENDOR_INTEL, 0xf, 6, .stepping = 2 }, "pentium4-prescott", "northwood" },
+	{ { VENDOR_AMD, 6, 8, .stepping = 1 }, "k7", "amd-common" },
+	{ { VENDOR_CENTAUR, 6, 0xf, .stepping = 2 }, "centaur-unlisted", NULL },
+	{ { VENDOR_CENTAUR, 6, 0xf, .stepping = 0xe }, "zhaoxin-c", NULL },
+	{ { VENDOR_CENTAUR, 7, 0x3b, .stepping = 0 }, "zhaoxin-e", "zhaoxin-common" },
+	{ { VENDOR_CENTAUR, 7, 0x5b, .stepping = 0 }, "zhaoxin-unlisted", "zhaoxin-c" },
+	{ { VENDOR_INTEL, 6, 0x66, .stepping = 3 }, "cannonlake", "intel-architectural" },
+	{ { VENDOR_INTEL, 6, 0x8a, .hybrid = true }, "lakefield", "skylake" },
+	{ { VENDOR_INTEL, 6, 0x85, .stepping = 0 }, "knightsmill", "silvermont" },
+	{ { VENDOR_INTEL, 6, 0xd7, .stepping = 0 }, "bartlettlake", "intel-architectural" },
+	{ { VENDOR_INTEL, 6, 0xcc, .hybrid = true }, "pantherlake", "lioncove-lunarlake" },
+	{ { VENDOR_INTEL, 6, 0xd5, .hybrid = true }, "wildcatlake", "lioncove-lunarlake" },
+	{ { VENDOR_INTEL, 6, 0xdd, .stepping = 0 }, "clearwaterforest", "darkmont" },
+	{ { VENDOR_INTEL, 18, 3, .hybrid = true }, "novalake", "panthercove" },
+	{ { VENDOR_INTEL, 19, 1, .stepping = 0 }, "diamondrapids", "lioncove" },
+	{ { VENDOR_AMD, 0x1a, 0x50, .stepping = 0 }, "zen6", "zen5" },
+};
+
+TEST(cpuid_selects_the_oldest_and_the_newest_types_and_their_tables, "")
+{
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		const struct cpu_type *type = cpu_type_find(&models[i].signature);
+		const struct event_table *parent = event_table_parent(type->tables[0]);
+
+		ck_assert_str_eq(type->name, models[i].type);
+		ck_assert_pstr_eq(parent ? event_table_name(parent) : NULL, models[i].parent);
+	}
+}
+
 TEST(an_unlisted_model_borrows_no_table, "")
 {
-	struct cpu_signature hybrid = { VENDOR_INTEL, 6, 0xcc, 0, true };
+	struct cpu_signature hybrid = { VENDOR_INTEL, 6, 0xfe, .hybrid = true };
 	struct table_event events[MAX_TABLE_EVENTS];
 	struct core_pmu intel = typical_pmu("intel-unlisted", PERFCTR_CORE_MAIN);
 	struct core_pmu zen = typical_pmu("zen-unlisted", PERFCTR_CORE_MAIN);
@@ -169,7 +215,7 @@ TEST(an_unlisted_model_borrows_no_table, "")
 	ck_assert_str_eq(type_of(VENDOR_INTEL, 6, 0xfe, 0), "intel-unlisted");
 	ck_assert_str_eq(type_of(VENDOR_INTEL, 19, 0x55, 0), "intel-unlisted");
 	ck_assert_str_eq(cpu_type_find(&hybrid)->name, "intel-unlisted-hybrid");
-	ck_assert_str_eq(type_of(VENDOR_AMD, 0x1a, 0x50, 0), "zen-unlisted");
+	ck_assert_str_eq(type_of(VENDOR_AMD, 0x1a, 0xf0, 0), "zen-unlisted");
 	ck_assert_str_eq(type_of(VENDOR_AMD, 0x1b, 0x00, 0), "zen-unlisted");
 	ck_assert_str_eq(type_of(VENDOR_AMD, 0x13, 0x00, 0), "amd-unlisted");
 	ck_assert_uint_eq(table_events(&intel, events), 8);
@@ -178,14 +224,14 @@ TEST(an_unlisted_model_borrows_no_table, "")
 
 TEST(other_families_get_the_generic_table, "")
 {
-	struct cpu_signature netburst = { VENDOR_INTEL, 0xf, 4, 0, false },
-			     yonah = { VENDOR_INTEL, 6, 0xe, 0, false };
+	struct cpu_signature k6 = { VENDOR_AMD, 5, .model = 8 };
+	struct cpu_signature quark = { VENDOR_INTEL, 5, .model = 9 };
 	struct core_pmu pmu = typical_pmu("generic", PERFCTR_CORE_MAIN);
 	struct table_event events[MAX_TABLE_EVENTS];
 
-	ck_assert(cpu_type_find(&netburst)->undriven);
-	ck_assert(cpu_type_find(&yonah)->undriven);
-	ck_assert_ptr_eq(cpu_type_find(&netburst)->tables[0], pmu.table);
+	ck_assert(cpu_type_find(&k6)->undriven);
+	ck_assert(cpu_type_find(&quark)->undriven);
+	ck_assert_ptr_eq(cpu_type_find(&k6)->tables[0], pmu.table);
 	ck_assert_str_eq(type_of(VENDOR_OTHER, 7, 0x1b, 0), "generic");
 	ck_assert_ptr_eq(cpu_type_generic()->tables[0], pmu.table);
 	ck_assert_uint_eq(table_events(&pmu, events), 0);

@@ -24,6 +24,7 @@ static const struct model {
 	const char *linux_folder, *intel; /* where each source has the list; NULL if it has none */
 	enum perfctr_core_type core;
 	const char *pmu; /* libpfm4's, where only such a machine would choose it */
+	bool is_recent;	 /* Linux 6.12 lacks its folder */
 } models[] = {
 	{ "nehalem", "nehalemep", .intel = "NehalemEP" },
 	{ "nehalem", "nehalemex", .intel = "NehalemEX", .pmu = "nhm_ex" },
@@ -73,14 +74,20 @@ static const struct model {
 	{ "arrowlake-h", NULL, .intel = "arrowlake_lioncove" },
 	{ "arrowlake-h", NULL, .intel = "arrowlake_skymont", .core = EFFICIENT },
 	{ "arrowlake-h", NULL, .intel = "arrowlake_crestmont", .core = PERFCTR_CORE_LOW_POWER },
-	{ "intel-unlisted", "knightslanding", .intel = "knightslanding", .pmu = "knl" },
-	{ "intel-unlisted", "knightslanding", .intel = "knightslanding", .pmu = "knm" },
+	{ "knightslanding", "knightslanding", .intel = "knightslanding" },
+	{ "knightsmill", "knightslanding", .intel = "knightslanding" },
+	{ "pantherlake", NULL, .intel = "pantherlake_cougarcove" },
+	{ "pantherlake", NULL, .intel = "pantherlake_darkmont", .core = EFFICIENT },
+	{ "clearwaterforest", NULL, .intel = "clearwaterforest" },
+	{ "novalake", NULL, .intel = "novalake_coyotecove" },
+	{ "novalake", NULL, .intel = "novalake_arcticwolf", .core = EFFICIENT },
 	{ "zen1", "amdzen1", .intel = NULL },
 	{ "hygon", "amdzen1", .intel = NULL },
 	{ "zen2", "amdzen2", .intel = NULL },
 	{ "zen3", "amdzen3", .intel = NULL },
 	{ "zen4", "amdzen4", .intel = NULL },
 	{ "zen5", "amdzen5", .intel = NULL },
+	{ "zen6", "amdzen6", .is_recent = true },
 };
 
 enum fault {
@@ -106,6 +113,9 @@ static const struct excuse {
 	{ "linux/lunarlake", "L3_MISS", OTHER_ENCODING },
 	{ "linux/graniterapids", "LATE_SWPF", OTHER_ENCODING },
 
+	/* The list has a threshold of 1, and the manual's least is 3. Ours is that of mem-loads. */
+	{ "pantherlake_darkmont", "MEM_UOPS_RETIRED.LOAD_LATENCY", OTHER_ENCODING },
+
 	/* Intel has one request bit for any request, where libpfm4 sets them all. */
 	{ "ilvermont", "0.ANY_REQUEST.ANY_RESPONSE", OTHER_ENCODING },
 
@@ -119,6 +129,8 @@ static const struct excuse {
 	{ "amdzen", "L2_ITLB_MISS.ALL", UNLISTED_UNIT_MASK },
 	{ "amdzen5", "REQUESTS_TO_L2_GROUP1.ALL", OTHER_ENCODING },
 	{ "amdzen5", "REQUESTS_TO_L2_GROUP1.ALL", UNLISTED_UNIT_MASK },
+	{ "amdzen6", "REQUESTS_TO_L2_GROUP1.ALL", OTHER_ENCODING },
+	{ "amdzen6", "REQUESTS_TO_L2_GROUP1.ALL", UNLISTED_UNIT_MASK },
 
 	/* The list has the event as a whole, and libpfm4 has its parts. */
 	{ "amdzen1", "L2_ITLB_MISS.IF", UNLISTED_UNIT_MASK },
@@ -393,7 +405,9 @@ TEST(accepted_names_count_what_linuxs_lists_say, "")
 	if (!root)
 		skip("LINUX_EVENT_LISTS isn't set; tests/vendor-lists-check sets it");
 	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++)
-		if (model->linux_folder)
+		if (model->linux_folder &&
+		    (!model->is_recent ||
+		     !access(format("%s/%s", root, model->linux_folder), F_OK)))
 			compare_in_child(model, format("linux/%s", model->linux_folder),
 					 format("%s/%s/*.json", root, model->linux_folder));
 	assert_no_complaints();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* AMD from K8 to family 16h. */
+/* AMD from K7 to family 16h. */
 #include "models.h"
 
 static const struct event_entry common_entries[] = {
@@ -21,10 +21,33 @@ static const struct event_rule common_rules[] = {
 
 const struct event_table events_amd = {
 	.name = "amd-common",
+	.kind = PMU_AMD,
 	.entries = common_entries,
 	.typical = TYPICAL(4, 0, 1, 0),
 	.rules = common_rules,
 	.select_mask = SEL_COMMON | SEL_EVENT,
+};
+
+static const struct event_entry k7_entries[] = {
+	ENTRY(CACHE(L1D, READ, ACCESS), SEL(0x40, 0x00), "DATA_CACHE_ACCESSES"),
+	ENTRY(CACHE(L1D, READ, MISS), SEL(0x41, 0x00), "DATA_CACHE_MISSES"),
+	ENTRY(CACHE(L1I, READ, ACCESS), SEL(0x80, 0x00), "INSTRUCTION_CACHE_FETCHES"),
+	ENTRY(CACHE(L1I, READ, MISS), SEL(0x81, 0x00), "INSTRUCTION_CACHE_MISSES"),
+	ENTRY(CACHE(LL, READ, MISS), SEL(0x43, 0x1f), "DATA_CACHE_REFILLS_FROM_SYSTEM.ALL"),
+	ENTRY(CACHE(DTLB, READ, ACCESS), SEL(0x40, 0x00), "DATA_CACHE_ACCESSES"),
+	ENTRY(CACHE(DTLB, READ, MISS), SEL(0x46, 0x00), "L1_DTLB_AND_L2_DTLB_MISS"),
+	ENTRY(CACHE(ITLB, READ, ACCESS), SEL(0x80, 0x00), "INSTRUCTION_CACHE_FETCHES"),
+	ENTRY(CACHE(ITLB, READ, MISS), SEL(0x85, 0x00), "L1_ITLB_MISS_AND_L2_ITLB_MISS"),
+	ENTRY(CACHE(BPU, READ, ACCESS), SEL(0xc2, 0x00), "RETIRED_BRANCH_INSTRUCTIONS"),
+	ENTRY(CACHE(BPU, READ, MISS), SEL(0xc3, 0x00), "RETIRED_MISPREDICTED_BRANCH_INSTRUCTIONS"),
+	{},
+};
+
+const struct event_table events_k7 = {
+	.name = "k7",
+	.parent = &events_amd,
+	.entries = k7_entries,
+	.select_mask = SEL_COMMON,
 };
 
 static const struct event_entry k8_entries[] = {

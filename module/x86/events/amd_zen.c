@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* Zen 1 to 5, and Hygon. The L3 has counters of its own, so there is no LL or node event. */
+/* Zen 1 to 6, and Hygon. The L3 has counters of its own, so there is no LL or node event. */
 #include "models.h"
 
 static const struct event_entry common_entries[] = {
@@ -111,4 +111,17 @@ const struct event_table events_zen5 = {
 	.name = "zen5",
 	.parent = &events_zen4,
 	.entries = zen5_entries,
+};
+
+/* AMD no longer lists event 0x18e. */
+static const struct event_entry zen6_entries[] = {
+	LACKS(CACHE(L1I, READ, ACCESS)),
+	LACKS(CACHE(L1I, READ, MISS)),
+	{},
+};
+
+const struct event_table events_zen6 = {
+	.name = "zen6",
+	.parent = &events_zen5,
+	.entries = zen6_entries,
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
 /*
  * Counter assignment. Counters and second MSRs don't constrain each other, so each is placed on
- * its own: counters by bipartite matching, the four MSRs by trying every way.
+ * its own: counters by bipartite matching, the few MSRs by trying every way. NetBurst's counters
+ * depend on its ESCRs, and escrs.c places the two together.
  */
 #include "table.h"
 
@@ -142,7 +143,10 @@ static enum perfctr_reason place_events(const struct core_pmu *pmu, const struct
 					unsigned int nr, struct hw_usage *usage,
 					struct hw_place *places)
 {
-	if (!place_counters(events, nr, pmu->slots & ~usage->slots & ALL_SLOTS, places))
+	__u64 free = pmu->slots & ~usage->slots & ALL_SLOTS;
+
+	if (pmu->has_escrs ? !escrs_place(pmu, events, nr, usage, places) :
+			     !place_counters(events, nr, free, places))
 		return PERFCTR_NO_COUNTER;
 	return place_extras(events, nr, usage) ? PERFCTR_OK : PERFCTR_EXTRA_CONFLICT;
 }

@@ -4,9 +4,18 @@
 
 #define CLASSIC_ARCH_EVENTS 0x7f
 
+#define MSR_OFFCORE 0x1a6
+#define MSR_LOAD_LATENCY 0x3f6
+#define MSR_FRONTEND 0x3f7
+
 const char *event_table_name(const struct event_table *table)
 {
 	return table->name;
+}
+
+enum pmu_kind event_table_kind(const struct event_table *table)
+{
+	return INHERITED(table, kind);
 }
 
 const struct event_table *event_table_parent(const struct event_table *table)
@@ -29,6 +38,7 @@ void event_table_typical_pmu(const struct event_table *table, struct core_pmu *p
 		return;
 	pmu->slots = typical->general | (__u64)typical->fixed << SLOT_FIXED;
 	pmu->arch_events = intel ? CLASSIC_ARCH_EVENTS : 0;
+	pmu->has_escrs = event_table_kind(table) == PMU_NETBURST;
 	pmu->version = typical->version;
 	pmu->pebs_format = typical->pebs_format;
 	if (intel && typical->version >= 6)
@@ -66,16 +76,37 @@ const struct extra_rule *event_table_extra_rule(const struct event_table *table,
 	return NULL;
 }
 
+/* Where several events read the register, the event keeps its number. */
 __u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg)
 {
-	const struct extra_rule *rule;
+	const struct extra_rule *rule, *found = NULL;
 
-	if (reg != EXTRA_OFFCORE_0 && reg != EXTRA_OFFCORE_1)
+	if (!(OFFCORE_REGS >> reg & 1))
 		return select;
 	for (rule = INHERITED(table, extras); rule && rule->select; rule++)
-		if (rule->reg == reg)
-			return (select & ~(SEL_EVENT | SEL_UMASK)) | rule->select;
-	return select;
+		if (rule->reg == reg && (!found || !((rule->select ^ select) & SEL_EVENT)))
+			found = rule;
+	return found ? (select & ~(SEL_EVENT | SEL_UMASK)) | found->select : select;
+}
+
+__u32 event_table_extra_msr(const struct event_table *table, enum extra_reg reg)
+{
+	__u32 offcore = INHERITED(table, offcore_msr) ?: MSR_OFFCORE;
+
+	switch (reg) {
+	case EXTRA_OFFCORE_0:
+	case EXTRA_OFFCORE_1:
+		return offcore + reg - EXTRA_OFFCORE_0;
+	case EXTRA_OFFCORE_2:
+	case EXTRA_OFFCORE_3:
+		return offcore + 2 + reg - EXTRA_OFFCORE_2;
+	case EXTRA_LOAD_LATENCY:
+		return MSR_LOAD_LATENCY;
+	case EXTRA_FRONTEND:
+		return MSR_FRONTEND;
+	default:
+		return 0;
+	}
 }
 
 unsigned int event_table_extra_regs(const struct event_table *table)
@@ -90,6 +121,8 @@ unsigned int event_table_extra_regs(const struct event_table *table)
 
 unsigned int event_table_shared_regs(const struct event_table *table)
 {
+	if (event_table_kind(table) == PMU_NETBURST)
+		return 1U << EXTRA_REPLAY;
 	return INHERITED(table, siblings_share_extras) ? event_table_extra_regs(table) : 0;
 }
 

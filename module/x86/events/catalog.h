@@ -8,6 +8,7 @@
 #define PERFCTR_CATALOG_H
 
 #include "events.h"
+#include "netburst.h"
 
 /* Both return NULL for what doesn't exist. Names are in lower case, and matched exactly. */
 const struct cpu_type *cpu_type_at(unsigned int index);

@@ -27,6 +27,17 @@ static bool before_revision_c(const struct cpu_signature *signature)
 	return signature->model < 4 || signature->stepping < 8;
 }
 
+static bool has_mmx(const struct cpu_signature *signature)
+{
+	return signature->mmx;
+}
+
+/* The earlier steppings of model 0xf are VIA's Nano. */
+static bool is_zhaoxin_c(const struct cpu_signature *signature)
+{
+	return signature->model != 0xf || signature->stepping >= 0xe;
+}
+
 static const struct event_table events_generic = { .name = "generic" };
 
 /* clang-format off */
@@ -37,6 +48,8 @@ static const struct event_table events_generic = { .name = "generic" };
 #define M(model) { .first = (model), .last = (model) }
 #define INTEL(...) .models = { __VA_ARGS__ }, FAMILIES(VENDOR_INTEL, 6, 6)
 #define AMD(family) FAMILIES(VENDOR_AMD, family, family)
+#define CENTAUR(family) FAMILIES(VENDOR_CENTAUR, family, family)
+#define INTEL_FAMILY(family) FAMILIES(VENDOR_INTEL, family, family)
 #define LAST_FAMILY 0xffff
 
 /* The first match decides. A type with no models takes all those of its families. */
@@ -54,6 +67,7 @@ static const struct listed_type types[] = {
 	{ TYPE("skylake", &events_skylake),
 	  INTEL(M(0x4e), M(0x5e), M(0x8e), M(0x9e), M(0xa5), M(0xa6)) },
 	{ TYPE("skylake-server", &events_skylake_server), INTEL(M(0x55)) },
+	{ TYPE("cannonlake", &events_skylake), INTEL(M(0x66)) },
 	{ TYPE("icelake", &events_icelake), INTEL(M(0x7d), M(0x7e)) },
 	{ TYPE("icelake-server", &events_icelake_server), INTEL(M(0x6a), M(0x6c)) },
 	{ TYPE("tigerlake", &events_icelake), INTEL(M(0x8c), M(0x8d)) },
@@ -61,6 +75,8 @@ static const struct listed_type types[] = {
 	{ TYPE("sapphirerapids", &events_sapphirerapids), INTEL(M(0x8f)) },
 	{ TYPE("emeraldrapids", &events_sapphirerapids), INTEL(M(0xcf)) },
 	{ TYPE("graniterapids", &events_graniterapids), INTEL(M(0xad), M(0xae)) },
+	{ TYPE("bartlettlake", &events_goldencove), INTEL(M(0xd7)) },
+	{ TYPE("diamondrapids", &events_panthercove), INTEL_FAMILY(19), MODELS(M(0x01)) },
 
 	{ TYPE("bonnell", &events_bonnell), INTEL(M(0x1c), M(0x26), M(0x27), M(0x35), M(0x36)) },
 	{ TYPE("silvermont", &events_silvermont),
@@ -71,7 +87,11 @@ static const struct listed_type types[] = {
 	{ TYPE("alderlake-n", &events_gracemont), INTEL(M(0xbe)) },
 	{ TYPE("grandridge", &events_crestmont), INTEL(M(0xb6)) },
 	{ TYPE("sierraforest", &events_sierraforest), INTEL(M(0xaf)) },
+	{ TYPE("clearwaterforest", &events_clearwaterforest), INTEL(M(0xdd)) },
+	{ TYPE("knightslanding", &events_knightslanding), INTEL(M(0x57)) },
+	{ TYPE("knightsmill", &events_knightslanding), INTEL(M(0x85)) },
 
+	{ TYPE("lakefield", &events_icelake, &events_tremont), INTEL(M(0x8a)) },
 	{ TYPE("alderlake", &events_goldencove, &events_gracemont), INTEL(M(0x97), M(0x9a)) },
 	{ TYPE("raptorlake", &events_goldencove, &events_gracemont),
 	  INTEL(M(0xb7), M(0xba), M(0xbf)) },
@@ -82,13 +102,29 @@ static const struct listed_type types[] = {
 	  INTEL(M(0xc5)) },
 	{ TYPE("lunarlake", &events_lioncove_lunarlake, &events_skymont_lunarlake),
 	  INTEL(M(0xbd)) },
+	{ TYPE("pantherlake", &events_cougarcove, &events_darkmont), INTEL(M(0xcc), M(0xe5)) },
+	{ TYPE("wildcatlake", &events_cougarcove, &events_darkmont), INTEL(M(0xd5)) },
+	{ TYPE("novalake", &events_coyotecove, &events_arcticwolf), INTEL_FAMILY(18),
+	  MODELS(M(0x01), M(0x03)) },
 
-	{ UNDRIVEN("intel-32bit"), INTEL({ 0x00, 0x0e }) },
-	{ UNDRIVEN("netburst"), FAMILIES(VENDOR_INTEL, 0xf, 0xf) },
+	{ TYPE("p5mmx", &events_p5mmx), INTEL_FAMILY(5), MODELS({ 0, 8 }), .applies = has_mmx },
+	{ TYPE("p5", &events_p5), INTEL_FAMILY(5), MODELS({ 0, 8 }) },
+	{ TYPE("ppro", &events_ppro), INTEL({ 0x00, 0x02 }, M(0x04)) },
+	{ TYPE("pentium2", &events_pentium2), INTEL(M(0x03), M(0x05), M(0x06)) },
+	{ TYPE("pentium3", &events_pentium3), INTEL(M(0x07), M(0x08), M(0x0a), M(0x0b)) },
+	{ TYPE("pentiumm", &events_pentiumm), INTEL(M(0x09), M(0x0d)) },
+	{ TYPE("coreduo", &events_coreduo), INTEL(M(0x0e)) },
+	{ TYPE("pentium4", &events_netburst), INTEL_FAMILY(0xf), MODELS({ 0, 1 }) },
+	{ TYPE("pentium4-northwood", &events_northwood), INTEL_FAMILY(0xf), MODELS(M(2)) },
+	{ TYPE("pentium4-prescott", &events_prescott), INTEL_FAMILY(0xf) },
+
+	{ UNDRIVEN("intel-32bit"), FAMILIES(VENDOR_INTEL, 0, 5) },
+	{ UNDRIVEN("knightscorner"), INTEL_FAMILY(0xb) },
 	{ TYPE("intel-unlisted-hybrid", &events_intel, &events_intel),
 	  FAMILIES(VENDOR_INTEL, 6, LAST_FAMILY), .applies = is_hybrid },
 	{ TYPE("intel-unlisted", &events_intel), FAMILIES(VENDOR_INTEL, 6, LAST_FAMILY) },
 
+	{ TYPE("k7", &events_k7), AMD(6) },
 	{ TYPE("k8-revb", &events_k8_revb), AMD(0xf), MODELS({ 0x00, 0x05 }),
 	  .applies = before_revision_c },
 	{ TYPE("k8", &events_k8), AMD(0xf) },
@@ -105,11 +141,24 @@ static const struct listed_type types[] = {
 	{ TYPE("zen4", &events_zen4), AMD(0x19), MODELS({ 0x10, 0x1f }, { 0x60, 0xaf }) },
 	{ TYPE("zen5", &events_zen5), AMD(0x1a),
 	  MODELS({ 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f }, { 0xd0, 0xd7 }) },
+	{ TYPE("zen6", &events_zen6), AMD(0x1a),
+	  MODELS({ 0x50, 0x5f }, { 0x80, 0xaf }, { 0xc0, 0xcf }, { 0xd8, 0xef }) },
 	{ TYPE("hygon", &events_zen1), FAMILIES(VENDOR_HYGON, 0x18, 0x18) },
 	{ TYPE("hygon-unlisted", &events_zen), FAMILIES(VENDOR_HYGON, 0x19, LAST_FAMILY) },
 	{ TYPE("zen-unlisted", &events_zen), FAMILIES(VENDOR_AMD, 0x17, LAST_FAMILY) },
 	{ UNDRIVEN("amd-32bit"), FAMILIES(VENDOR_AMD, 0, 0xe) },
 	{ TYPE("amd-unlisted", &events_amd), FAMILIES(VENDOR_AMD, 0xf, 0x16) },
+
+	{ TYPE("mii", &events_mii), FAMILIES(VENDOR_CYRIX, 6, 6) },
+	{ TYPE("winchip", &events_winchip), CENTAUR(5), MODELS(M(4)) },
+	{ TYPE("winchip2", &events_winchip2), CENTAUR(5), MODELS({ 8, 9 }) },
+	{ TYPE("c3", &events_c3), CENTAUR(6), MODELS({ 6, 9 }) },
+	{ TYPE("zhaoxin-c", &events_zxc), CENTAUR(6), MODELS(M(0x0f), M(0x19)),
+	  .applies = is_zhaoxin_c },
+	{ TYPE("zhaoxin-d", &events_zxd), CENTAUR(7), MODELS(M(0x1b)) },
+	{ TYPE("zhaoxin-e", &events_zxe), CENTAUR(7), MODELS(M(0x3b)) },
+	{ TYPE("zhaoxin-unlisted", &events_zhaoxin), FAMILIES(VENDOR_CENTAUR, 7, LAST_FAMILY) },
+	{ TYPE("centaur-unlisted", &events_intel), CENTAUR(6) },
 
 	{ TYPE("generic", &events_generic) },
 };

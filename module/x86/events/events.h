@@ -25,13 +25,16 @@ enum cpu_vendor {
 	VENDOR_OTHER,
 	VENDOR_INTEL,
 	VENDOR_AMD,
-	VENDOR_HYGON
+	VENDOR_HYGON,
+	VENDOR_CYRIX,
+	VENDOR_CENTAUR /* and Zhaoxin, which has used both names for the same CPUs */
 };
 
 struct cpu_signature {
 	enum cpu_vendor vendor;
 	unsigned int family, model, stepping; /* with the extended fields added in */
 	bool hybrid; /* CPUID.7:EDX[15]; only an unlisted model is judged by it */
+	bool mmx;
 };
 
 /* The second MSRs that an event may need. */
@@ -39,15 +42,35 @@ enum extra_reg {
 	EXTRA_OFFCORE_0,
 	EXTRA_OFFCORE_1,
 	EXTRA_LOAD_LATENCY,
-	EXTRA_FRONTEND,
+	EXTRA_FRONTEND, /* on NetBurst, the µops that the front end tags */
+	EXTRA_OFFCORE_2,
+	EXTRA_OFFCORE_3,
+	EXTRA_REPLAY, /* NetBurst's two MSRs for replay tagging */
 	NR_EXTRA
+};
+
+#define OFFCORE_REGS                                                             \
+	(1U << EXTRA_OFFCORE_0 | 1U << EXTRA_OFFCORE_1 | 1U << EXTRA_OFFCORE_2 | \
+	 1U << EXTRA_OFFCORE_3)
+
+/* The design of the counters and their registers. */
+enum pmu_kind {
+	PMU_NONE,
+	PMU_INTEL, /* architectural */
+	PMU_ZHAOXIN,
+	PMU_AMD,
+	PMU_P5,
+	PMU_P6,
+	PMU_NETBURST,
+	PMU_WINCHIP,
+	PMU_C3,
 };
 
 struct event_table;
 
 struct cpu_type {
 	const char *name;
-	bool undriven; /* its PMU is of a family that we don't program, such as NetBurst */
+	bool undriven; /* its PMU is of a family that we don't program, such as Knights Corner */
 	const struct event_table *tables[PERFCTR_MAX_CORE_TYPES];
 };
 
@@ -59,6 +82,7 @@ struct core_pmu {
 	__u8 version; /* as in struct perfctr_core_info */
 	__u8 pebs_format;
 	bool smt;
+	bool has_escrs;	      /* it is a NetBurst */
 	__u8 select_features; /* EBX of Intel's CPUID leaf 0x23, or 0: SELECT_HAS_* */
 };
 
@@ -89,6 +113,7 @@ struct hw_event {
 struct hw_usage {
 	__u64 slots;
 	__u64 extra[NR_EXTRA];
+	__u32 escrs;	    /* NetBurst's: a bit for each unit on side 0, then for each on side 1 */
 	__u8 extra_used;    /* a bit for each enum extra_reg */
 	__u8 extra_blocked; /* likewise: its users need different values, so nobody can share it */
 };
@@ -110,6 +135,10 @@ const struct cpu_type *cpu_type_generic(void);
 enum perfctr_core_type cpu_type_core(const struct cpu_type *type, __u32 leaf_1a);
 
 const char *event_table_name(const struct event_table *table);
+enum pmu_kind event_table_kind(const struct event_table *table);
+
+/* The address of one of Intel's second MSRs on this model. */
+__u32 event_table_extra_msr(const struct event_table *table, enum extra_reg reg);
 
 /*
  * Masks with a bit for each enum extra_reg: the second MSRs that the model has, those that SMT

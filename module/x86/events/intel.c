@@ -22,6 +22,7 @@ static const struct fixed_event fixed[] = {
 
 const struct event_table events_intel = {
 	.name = "intel-architectural",
+	.kind = PMU_INTEL,
 	.entries = entries,
 	.typical = TYPICAL(4, 0x7, 3, 0),
 	.fixed = fixed,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* Atom from Bonnell to Goldmont Plus. Their last-level cache is the L2. */
+/* Atom from Bonnell to Goldmont Plus, and Xeon Phi. Their last-level cache is the L2. */
 #include "intel.h"
 
 /* The L1D events have perf's unit masks. Intel's L1D_CACHE.LD and .ST set bit 7 as well. */
@@ -83,6 +83,41 @@ const struct event_table events_silvermont = {
 	.pebs = &silvermont_pebs,
 	.topdown = &silvermont_topdown,
 	.cores_share_extras = true,
+};
+
+#define KNIGHTS_OFFCORE(what, value, name) \
+	ENTRY_EXTRA(what, SEL(0xb7, 0x01), value, "OFFCORE_RESPONSE." name)
+
+static const struct event_entry knights_entries[] = {
+	ENTRY(CACHE(L1D, WRITE, ACCESS), SEL(0x04, 0x80), "MEM_UOPS_RETIRED.ALL_STORES"),
+	KNIGHTS_OFFCORE(CACHE(LL, READ, ACCESS), 0x10001, "DEMAND_DATA_RD.ANY_RESPONSE"),
+	KNIGHTS_OFFCORE(CACHE(LL, WRITE, ACCESS), 0x10002, "DEMAND_RFO.ANY_RESPONSE"),
+	LACKS(CACHE(LL, WRITE, MISS)),
+	LACKS(CACHE(LL, PREFETCH, ACCESS)),
+	LACKS(CACHE(LL, PREFETCH, MISS)),
+	ENTRY(TOPDOWN(FETCH_BUBBLES), SEL(0xca, 0x90), "NO_ALLOC_CYCLES.NOT_DELIVERED"),
+	{},
+};
+
+static const struct extra_rule knights_extras[] = {
+	{ SEL(0xb7, 0x01), EXTRA_OFFCORE_0, 0x799ffbb6e7 },
+	{ SEL(0xb7, 0x02), EXTRA_OFFCORE_1, 0x399ffbffe7 },
+	{},
+};
+
+static const struct event_rule knights_precise[] = {
+	{ EVENT(0xc0), .counters = 0x1 }, /* INST_RETIRED */
+	{ .more = silvermont_precise },
+};
+
+static const struct pebs_model knights_pebs = { .events = knights_precise };
+
+const struct event_table events_knightslanding = {
+	.name = "knightslanding",
+	.parent = &events_silvermont,
+	.entries = knights_entries,
+	.extras = knights_extras,
+	.pebs = &knights_pebs,
 };
 
 #define GOLDMONT_L2_MISS 0x3600000000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* The P-cores from Alder Lake to Lunar and Arrow Lake, and the servers built on them. */
+/* The P-cores from Alder Lake to Panther Lake, and the servers built on them. */
 #include "intel.h"
 
 #define OCR(what, value, name) ENTRY_EXTRA(what, SEL(0x2a, 0x01), value, "OCR." name)
@@ -194,4 +194,9 @@ const struct event_table events_lioncove_lunarlake = {
 	.name = "lioncove-lunarlake",
 	.parent = &events_lioncove,
 	.entries = lunarlake_entries,
+};
+
+const struct event_table events_cougarcove = {
+	.name = "cougarcove",
+	.parent = &events_lioncove_lunarlake,
 };

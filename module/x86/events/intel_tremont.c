@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR LGPL-2.1-or-later
-/* Tremont, the E-cores from Alder Lake to Lunar and Arrow Lake, and the servers built on them. */
+/* Tremont, the E-cores from Alder Lake to Panther Lake, and the servers built on them. */
 #include "intel.h"
 
 #define OCR(what, value, name) ENTRY_EXTRA(what, SEL(0xb7, 0x01), value, "OCR." name)
@@ -163,4 +163,23 @@ const struct event_table events_skymont_lunarlake = {
 	.name = "skymont-lunarlake",
 	.parent = &events_skymont,
 	.entries = lunarlake_entries,
+};
+
+const struct event_table events_darkmont = {
+	.name = "darkmont",
+	.parent = &events_skymont_lunarlake,
+};
+
+static const struct event_entry clearwaterforest_entries[] = {
+	OCR(CACHE(LL, READ, MISS), 0x33fbfc00001, "DEMAND_DATA_RD.L3_MISS"),
+	OCR(CACHE(LL, WRITE, MISS), 0x33fbfc00002, "DEMAND_RFO.L3_MISS"),
+	OCR(CACHE(NODE, READ, ACCESS), 0x784000001, "DEMAND_DATA_RD.LOCAL_DRAM"),
+	OCR(CACHE(NODE, READ, MISS), 0x730000001, "DEMAND_DATA_RD.REMOTE_DRAM"),
+	{},
+};
+
+const struct event_table events_clearwaterforest = {
+	.name = "clearwaterforest",
+	.parent = &events_darkmont,
+	.entries = clearwaterforest_entries,
 };

@@ -132,7 +132,7 @@ static __u64 candidate_slots(const struct event_table *table, __u64 select)
 	__u64 umask = select >> 8;
 
 	/* Intel's lists call fixed counter N event 0 with unit mask N + 1. */
-	if (fixed && !(select & SEL_EVENT))
+	if (!(select & SEL_EVENT) && event_table_kind(table) == PMU_INTEL)
 		return umask && umask <= NR_SLOTS - SLOT_FIXED ? 1ULL << (SLOT_FIXED + umask - 1) :
 								 0;
 	for (; fixed && fixed->select; fixed++)
@@ -151,6 +151,8 @@ static enum perfctr_reason choose_counters(const struct core_pmu *pmu, struct hw
 			return PERFCTR_SMT_UNSAFE;
 		if (rule->corrupts_sibling)
 			hw->flags |= HW_CORRUPTS_SIBLING;
+		if (rule->differs_by_counter)
+			hw->slots &= 1U << hw->extra;
 		apply_rule(rule, hw);
 	}
 	if (hw->flags & HW_PAIR)
@@ -160,21 +162,29 @@ static enum perfctr_reason choose_counters(const struct core_pmu *pmu, struct hw
 
 static bool is_offcore(const struct extra_rule *rule)
 {
-	return rule->reg == EXTRA_OFFCORE_0 || rule->reg == EXTRA_OFFCORE_1;
+	return OFFCORE_REGS >> rule->reg & 1;
+}
+
+/* Whether `extra` asks for the event that the code means on counter 1. */
+static bool names_counter_1(const struct event_table *table, const struct hw_event *hw)
+{
+	const struct event_rule *rule = find_rule(INHERITED(table, rules), hw->select);
+
+	return hw->extra == 1 && rule && rule->differs_by_counter;
 }
 
 static enum perfctr_reason choose_extra_regs(const struct event_table *table, struct hw_event *hw)
 {
 	const struct extra_rule *rule = event_table_extra_rule(table, hw->select);
 
-	if (hw->extra & ~(rule ? rule->mask : 0))
+	if (hw->extra & ~(rule ? rule->mask : 0) && !names_counter_1(table, hw))
 		return PERFCTR_RESERVED_BITS;
 	if (!rule)
 		return PERFCTR_OK;
 	hw->extra_regs = 1U << rule->reg;
-	if (!is_offcore(rule))
+	if (!is_offcore(rule) || INHERITED(table, offcore_stays))
 		return PERFCTR_OK;
-	/* Either offcore register will do, but on Atoms one has bits that the other lacks. */
+	/* Any offcore register will do, but on Atoms one has bits that the other lacks. */
 	for (rule = INHERITED(table, extras); rule->select; rule++)
 		if (is_offcore(rule) && !(hw->extra & ~rule->mask))
 			hw->extra_regs |= 1U << rule->reg;
@@ -197,7 +207,8 @@ enum perfctr_reason events_resolve(const struct core_pmu *pmu, __u32 type,
 
 	reason = encode_event(pmu, type, code, hw);
 	if (!reason)
-		reason = choose_extra_regs(pmu->table, hw);
+		reason = pmu->has_escrs ? escrs_resolve(pmu, hw) :
+					  choose_extra_regs(pmu->table, hw);
 	if (!reason && precise)
 		reason = make_precise(pmu, hw);
 	return reason ? reason : choose_counters(pmu, hw);

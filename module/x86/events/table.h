@@ -56,7 +56,8 @@ struct event_rule {
 	__u8 min_period; /* from an erratum; it also raises hw_event.least_distance */
 	__u8 flags;	 /* HW_* */
 	bool corrupts_sibling;
-	bool single_umask;	       /* applies only with at most one unit mask bit */
+	bool differs_by_counter; /* the code means another event on each; `extra` is its counter */
+	bool single_umask;	 /* applies only with at most one unit mask bit */
 	const struct event_rule *more; /* in a list's last element: another list to continue with */
 };
 
@@ -133,7 +134,10 @@ struct event_table {
 	const struct topdown_model *topdown;
 	__u64 select_mask;
 	__u64 auxiliary;     /* the select word for HW_NEEDS_AUX */
+	__u16 offcore_msr;   /* the first one's address, unless it is the usual one */
+	__u8 kind;	     /* enum pmu_kind */
 	__u8 least_distance; /* see struct hw_event */
+	bool offcore_stays;  /* an offcore event can only have the register that it names */
 	bool siblings_share_extras;
 	bool cores_share_extras;
 	bool needs_scrub;
@@ -156,5 +160,12 @@ const struct extra_rule *event_table_extra_rule(const struct event_table *table,
 
 /* Changes an offcore event's select word so that it reads `reg`. Other events stay as they are. */
 __u64 event_table_redirect(const struct event_table *table, __u64 select, enum extra_reg reg);
+
+/* NetBurst's part of events_resolve(), in place of the second MSRs'. */
+enum perfctr_reason escrs_resolve(const struct core_pmu *pmu, struct hw_event *hw);
+
+/* Gives NetBurst's events their counters, and adds those and the ESCRs to `usage`. */
+bool escrs_place(const struct core_pmu *pmu, const struct hw_event *events, unsigned int nr,
+		 struct hw_usage *usage, struct hw_place *places);
 
 #endif

@@ -22,7 +22,7 @@ static struct plan_counter *add_counter(struct plan *plan, const struct core_des
 		plan->registers.fixed_ctrl |=
 			FIXED_FIELD(slot, (select & SELECT_USER ? FIXED_USER : 0) |
 						  (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
-						  FIXED_INTERRUPT);
+						  (pmu.polled ? 0 : FIXED_INTERRUPT));
 	} else {
 		counter->select_msr = select_msr(slot);
 	}
@@ -58,7 +58,7 @@ static void add_event(struct plan *plan, const struct placed_events *placed, uns
 				     (hw->flags & HW_ENABLE_STORE ? BIT_ULL(63) : 0);
 		plan->pebs_batch &= can_batch(placed->request, event);
 	} else {
-		select |= SELECT_INTERRUPT;
+		select |= select_interrupt();
 	}
 	if (place->extra_reg >= 0) {
 		plan->registers.extra_used |= BIT(place->extra_reg);

@@ -8,10 +8,13 @@
 #define COMPANION 0xff /* in place of an event's index: a counter that only has to run */
 #define MAX_PLACED (PERFCTR_MAX_EVENTS + 1) /* with the auxiliary event */
 
+#define TEST_SPINS 100 /* of an empty loop, to see whether a counter moves */
+
 /* The counters that one round's events have got on one core type. Companions come last. */
 struct placed_events {
 	const struct plan_request *request;
 	const struct core_desc *core;
+	unsigned int thread; /* of its core that the plan is for, if the family splits the core */
 	unsigned int nr;
 	u8 event[MAX_PLACED];
 	struct hw_event hw[MAX_PLACED];
@@ -46,8 +49,18 @@ struct pmu_family {
 	/* Stops them, and leaves pc->active alone. */
 	family_context_fn *stop;
 
+	/* In an NMI, stops slots until `acknowledge`. NULL where a running counter can be written. */
+	family_slots_fn *hold;
+
 	/* Clears the overflow status of some slots. NULL where the PMU keeps none. */
 	family_slots_fn *acknowledge;
+
+	/* Puts an event into perf's terms, on any CPU. NULL where its raw codes are our own. */
+	void (*describe_to_perf)(const struct hw_event *hw, bool samples,
+				 struct perf_event_attr *attr);
+
+	bool splits_core; /* the two threads of a core divide its registers, and each has its plans */
+	bool one_owner;	  /* two sets can't share a counter */
 };
 
 struct pmu_vendor {
@@ -59,6 +72,9 @@ struct pmu_vendor {
 
 	/* EAX of CPUID leaf 0x1a. NULL where the vendor has no such leaf. */
 	u32 (*core_id)(void);
+
+	/* Which thread of its core this CPU is, 0 or 1. Only for a family that splits the core. */
+	unsigned int (*thread)(void);
 };
 
 #endif

@@ -79,6 +79,7 @@ const struct pmu_family scrubbed_family = {
 	.start = global_start,
 	.stop = global_stop,
 	.acknowledge = global_acknowledge,
+	.one_owner = true,
 };
 
 /* If KVM has enabled every counter behind our back, the stopped ones have run on. */

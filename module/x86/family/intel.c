@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Detecting Intel's architectural performance monitoring, version 1 and later. */
+/* Detecting Intel's architectural performance monitoring, version 1 and later, and Zhaoxin's. */
 #include <asm/cpufeature.h>
 
 #include "x86/family/global.h"
 #include "x86/family/intel.h"
+#include "x86/family/p6.h"
 #include "x86/family/selects.h"
 #include "x86/registers.h"
 
@@ -21,11 +22,18 @@
 #define MSR_V6_FIXED 0x1980
 
 #define GOLDEN_COVE_ID 0x40000001
+#define MODEL_CORE_DUO 0x0e
+#define ZHAOXIN_CYCLES 0x82
 
 #define SLOTS(general, fixed) ((BIT_ULL(general) - 1) | (BIT_ULL(fixed) - 1) << SLOT_FIXED)
 
 /* More counters than these exist only where the extended leaf lists them. */
 #define LEGACY_SLOTS SLOTS(8, 4)
+
+static bool is_intel(void)
+{
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+}
 
 static u8 perfmon_version(void)
 {
@@ -64,16 +72,18 @@ static void detect_pebs(u64 capabilities)
 		pmu.pebs_usable = pmu.pebs_format <= 6 && capabilities & CAP_PEBS_BASELINE;
 	else
 		pmu.pebs_usable = pmu.pebs_format >= 1;
-	if (pmu.guarded || !pmu.global_ctrl || pebs_is_broken())
+	if (pmu.guarded || pmu.polled || !pmu.global_ctrl || !is_intel() || pebs_is_broken())
 		pmu.pebs_usable = false;
 }
 
 static const struct pmu_family *choose_family(void)
 {
-	if (pmu.guarded)
-		return &guarded_family;
+	if (!pmu.global_ctrl && boot_cpu_data.x86 == 6 && boot_cpu_data.x86_model == MODEL_CORE_DUO)
+		return &p6_family;
 	if (!pmu.global_ctrl)
 		return &selects_family;
+	if (pmu.guarded || !is_intel())
+		return &guarded_family;
 	if (event_table_needs_scrub(pmu.type->tables[PERFCTR_CORE_MAIN]))
 		return &scrubbed_family;
 	return &global_family;
@@ -111,6 +121,11 @@ static enum perfctr_reason intel_detect(void)
 		pmu.global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
 		pmu.global_ack = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
 	}
+	for (enum extra_reg reg = 0; reg < NR_EXTRA; reg++)
+		pmu.extra_msr[reg] = event_table_extra_msr(pmu.type->tables[PERFCTR_CORE_MAIN],
+							   reg);
+	if (pmu.kind == PMU_ZHAOXIN)
+		pmu.test_event = ZHAOXIN_CYCLES; /* not all of them can count instructions */
 	pmu.family = choose_family();
 	pmu.masks_lvt = true;
 	detect_pebs(capabilities);

@@ -4,10 +4,13 @@
 
 #include "x86/family/family.h"
 
-/* AMD before PerfMonV2, and Intel's perfmon v1: there is no global control. */
+/* AMD from K7 until PerfMonV2, and Intel's perfmon v1: there is no global control. */
 extern const struct pmu_family selects_family;
 
-/* Intel's perfmon v6 and later, where perf goes on writing the global control beside us. */
+/*
+ * The global control stays on. That suits Intel's perfmon v6 and later, where perf goes on writing it
+ * beside us, and Zhaoxin, whose first CPUs clear a counter's status only while it is on there.
+ */
 extern const struct pmu_family guarded_family;
 
 #endif

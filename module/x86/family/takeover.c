@@ -21,14 +21,15 @@ static DEFINE_PER_CPU(struct found, found_on_cpu);
 /* A hypervisor may offer registers that ignore writes, or counters that stand still. */
 static enum perfctr_reason test_counter(unsigned int slot, u64 global_ctrl)
 {
-	u64 select = EVENT_INSTRUCTIONS | SELECT_KERNEL | SELECT_ENABLE, kept, value;
+	u64 select = (pmu.test_event ?: EVENT_INSTRUCTIONS) | SELECT_KERNEL | SELECT_ENABLE;
+	u64 kept, value;
 	int err;
 
 	if (wrmsrq_safe(counter_msr(slot), 1) || rdmsrq_safe(counter_msr(slot), &kept) ||
 	    wrmsrq_safe(select_msr(slot), select))
 		return PERFCTR_FAULTY_PMU;
 	err = pmu.global_ctrl && wrmsrq_safe(pmu.global_ctrl, global_ctrl | BIT_ULL(slot));
-	for (int i = 0; i < 100; i++)
+	for (int i = 0; i < TEST_SPINS; i++)
 		barrier();
 	err |= wrmsrq_safe(select_msr(slot), 0);
 	err |= pmu.global_ctrl && wrmsrq_safe(pmu.global_ctrl, global_ctrl);
@@ -97,7 +98,7 @@ unsigned int takeover_test_extra_regs(void)
 	unsigned int reg, faulty = 0;
 
 	for_each_bit(reg, event_table_extra_regs(table)) {
-		u64 pattern = reg == EXTRA_OFFCORE_0 || reg == EXTRA_OFFCORE_1 ? 0x1 : 0x11;
+		u64 pattern = OFFCORE_REGS & BIT(reg) ? 0x1 : 0x11;
 		u32 msr = extra_msr(reg);
 		u64 found, kept;
 

@@ -4,9 +4,9 @@
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
 
-#include "x86/cpu.h"
+#include "x86/family/family.h"
 
-#define TEST_SPINS 1000
+#define PERF_TEST_SPINS 1000
 
 /* perf asks the calling task for CAP_PERFMON even here, and our own checks have been made. */
 struct perf_event *pmu_create_perf_event(struct perf_event_attr *attr, int cpu,
@@ -60,9 +60,20 @@ int pmu_describe_to_perf(const struct perfctr_event *event, unsigned int core_ty
 	attr->type = type;
 	attr->config = hw.select;
 	attr->config1 = hw.extra_regs ? hw.extra : 0;
+	if (pmu.family->describe_to_perf)
+		pmu.family->describe_to_perf(&hw, event->period, attr);
 	if (hw.flags & HW_PEBS)
 		attr->precise_ip = pmu.pebs_format > 1 ? 2 : 1;
 	return hw.flags;
+}
+
+/* perf drives only some of Centaur's and Zhaoxin's architectural PMUs. */
+static enum perfctr_reason why_perf_has_no_pmu(void)
+{
+	bool is_centaur = boot_cpu_data.x86_vendor == X86_VENDOR_CENTAUR ||
+			  boot_cpu_data.x86_vendor == X86_VENDOR_ZHAOXIN;
+
+	return is_centaur && !pmu.absent ? PERFCTR_NO_PERF_DRIVER : PERFCTR_NO_PMU;
 }
 
 enum perfctr_reason pmu_test_perf(void)
@@ -75,10 +86,14 @@ enum perfctr_reason pmu_test_perf(void)
 
 	if (READ_ONCE(passed))
 		return PERFCTR_OK;
+	if (pmu.reservation == RESERVE_NOTHING)
+		return PERFCTR_NO_PERF_DRIVER;
+	if (pmu.kind == PMU_ZHAOXIN)
+		attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	event = pmu_create_perf_event(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	if (IS_ERR(event))
-		return PTR_ERR(event) == -ENOENT ? PERFCTR_NO_PMU : PERFCTR_OK;
-	for (int i = 0; i < TEST_SPINS; i++)
+		return PTR_ERR(event) == -ENOENT ? why_perf_has_no_pmu() : PERFCTR_OK;
+	for (int i = 0; i < PERF_TEST_SPINS; i++)
 		barrier();
 	count = perf_event_read_value(event, &enabled, &running);
 	perf_event_release_kernel(event);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeping perf off the PMU: by the kernel's reservation of each select MSR, or by the guard. */
+/* Keeping perf off the PMU: by the kernel's reservation of each counter, or by the guard. */
 #include <linux/cpu.h>
 #include <linux/file.h>
 #include <linux/fs_struct.h>
@@ -55,12 +55,27 @@ bool reserve_is_ignored_by_kvm(void)
 				       "/sys/module/kvm_amd/parameters/enable_mediated_pmu");
 }
 
+static bool reserve_slot(unsigned int slot)
+{
+	if (pmu.reservation == RESERVE_COUNTERS)
+		return reserve_perfctr_nmi(counter_msr(slot));
+	return reserve_evntsel_nmi(select_msr(slot));
+}
+
+static void unreserve_slot(unsigned int slot)
+{
+	if (pmu.reservation == RESERVE_COUNTERS)
+		release_perfctr_nmi(counter_msr(slot));
+	else
+		release_evntsel_nmi(select_msr(slot));
+}
+
 void unreserve_pmu(void)
 {
 	unsigned int slot, cpu;
 
 	for_each_bit(slot, reserved)
-		release_evntsel_nmi(select_msr(slot));
+		unreserve_slot(slot);
 	reserved = 0;
 	if (pmu.guarded) {
 		for_each_online_cpu(cpu)
@@ -73,6 +88,8 @@ static bool try_to_reserve(void)
 	unsigned int type, slot, cpu;
 	u64 slots = 0;
 
+	if (pmu.reservation == RESERVE_NOTHING)
+		return true;
 	if (pmu.guarded) {
 		if (!guard_is_harmless())
 			return false;
@@ -85,7 +102,7 @@ static bool try_to_reserve(void)
 	for_each_bit(type, pmu_core_types())
 		slots |= pmu.core[type].pmu.slots & GENERAL_SLOTS;
 	for_each_bit(slot, slots) {
-		if (!reserve_evntsel_nmi(select_msr(slot)))
+		if (!reserve_slot(slot))
 			return false;
 		reserved |= BIT_ULL(slot);
 	}
