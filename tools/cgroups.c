@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statfs.h>
+#include <unistd.h>
 
 #include "cgroups.h"
 
@@ -59,6 +60,16 @@ static const char *need_mount(void)
 	return cgroup_mount();
 }
 
+bool cgroup_mount_is_whole(void)
+{
+	/* Every cgroup has this file but the machine's root. */
+	char *path = format_text("%s/cgroup.type", need_mount());
+	bool whole = access(path, F_OK);
+
+	free(path);
+	return whole;
+}
+
 char *cgroup_path(const char *name)
 {
 	const char *mount = need_mount();
@@ -88,6 +99,11 @@ uint64_t cgroup_id(const char *path)
 	return id;
 }
 
+bool cgroup_error_means_gone(int code)
+{
+	return code == ENOENT || code == ENODEV;
+}
+
 struct walk {
 	unsigned int max_depth;
 	cgroup_visitor *visit;
@@ -112,8 +128,7 @@ static void walk_from(struct walk *walk, const char *path, unsigned int depth)
 		return;
 	folder = opendir(path);
 	if (!folder) {
-		/* A cgroup may be removed at any time. */
-		if (errno != ENOENT && errno != ENODEV)
+		if (!cgroup_error_means_gone(errno))
 			walk->error = -errno;
 		return;
 	}

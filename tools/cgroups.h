@@ -12,6 +12,9 @@
 /* The folder of the root cgroup, or NULL if cgroup v2 is not mounted. */
 const char *cgroup_mount(void);
 
+/* Whether that root is the machine's. In a container it may be the container's own cgroup. */
+bool cgroup_mount_is_whole(void);
+
 /*
  * The folder of a cgroup, for the caller to free. As in perf, `name` is a path from the root, with
  * or without a first slash. The folder's whole path works too. Exits if there is no such cgroup.
@@ -20,6 +23,9 @@ char *cgroup_path(const char *name);
 
 /* The id that samples carry, which no later cgroup gets. 0 if the cgroup is gone. */
 uint64_t cgroup_id(const char *path);
+
+/* Whether this errno from a cgroup's folder says that the cgroup has been removed. */
+bool cgroup_error_means_gone(int code);
 
 struct cgroup_entry {
 	const char *path;   /* its folder */

@@ -96,6 +96,20 @@ TEST(multiplexed_values_are_scaled_and_marked, "")
 	}
 }
 
+TEST(the_default_events_are_estimated_while_perf_takes_their_counters, "slow")
+{
+	char *table;
+
+	need_pmu();
+	need_root();
+	need_program("perf");
+	table = RUN_OK("perf", "stat", "-o", "/dev/null", "-e", "r1c4,r2c4,r3c4", tool_path(),
+		       "stat", workload_path("loop_long"))
+			.err;
+	assert_contains(table, "estimated: perf's other users had the counters");
+	ck_assert_ptr_null(strstr(table, "partial"));
+}
+
 TEST(repeats_run_the_command_so_often_and_show_the_spread, "")
 {
 	char *csv;

@@ -22,6 +22,7 @@ static const struct {
 	{ "-e cs -j", "\"marks\": \"partial\"" },
 	{ "-e cs -x, -I 10", "(partial)\n" },
 	{ "-e cs -x, -r 2", "(partial)\n" },
+	{ "-e user_time -x,", "(partial)\n" },
 	{ "-e cs -x, --per-core-type", "(partial)\n" },
 };
 

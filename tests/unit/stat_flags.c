@@ -80,6 +80,14 @@ TEST(a_control_channel_that_closes_is_no_longer_watched, "")
 		"0,,dummy");
 }
 
+TEST(the_times_are_not_counted_if_counting_never_began, "")
+{
+	ck_assert_str_eq(
+		OUTPUT("for flags in '-D 100000' '-D 100000 -I 10' '-D -1'; do "
+		       "stat --log-fd 1 $flags -e duration_time,user_time true; done | grep -c '<not counted>'"),
+		"6\n");
+}
+
 TEST(the_times_of_the_command_are_those_of_the_footer, "")
 {
 	ck_assert_str_eq(

@@ -37,6 +37,10 @@ static const struct {
 	{ "stat --strict --append $1", "needs -o" },
 	{ "stat -p 1 -t 1 $1", "one kind of target" },
 	{ "stat -I 10 --passes $1", "can't go with -r or --passes" },
+	{ "stat -G a --for-each-cgroup b $1", "choose one of -G" },
+	{ "stat -G a -p 1 $1", "can't go with -p or -t" },
+	{ "stat -G a --per-thread $1", "--per-thread can't split a cgroup's" },
+	{ "stat -e cs -G a,b -e cs $1", "no event for the cgroup 'b'" },
 	{ "stat --per-socket $1", "--per-socket splits the counts by CPU" },
 	{ "stat -a --per-cache=big $1", "--per-cache=L takes" },
 	{ "stat --interval-count 2 $1", "needs -I" },
@@ -122,7 +126,7 @@ static const struct {
 	const char *subcommand, *flags;
 } perfs_alone[] = {
 	{ "stat",
-	  "--bpf-attr-map --bpf-counters --bpf-prog --cgroup --filter --for-each-cgroup --iostat --record-tpebs --smi-cost --tpebs-mode --transaction -b -G -T" },
+	  "--bpf-attr-map --bpf-counters --bpf-prog --filter --iostat --record-tpebs --smi-cost --tpebs-mode --transaction -b -T" },
 	{ "record",
 	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -D -G -I -j -k -n -P -q -r -R -s -S -T -u -v -W -z" },
 	{ "mem record", "--phys-data --data-page-size --force --dump-raw-samples -D -f -v -x" },
@@ -145,6 +149,7 @@ static const char *const perfs_and_ours[] = {
 	"stat -a -A -B -c -C0 -D1 -d -ecs -g -I1 -i -MIPC -n -ox -r1 -S -v -x, --all-cpus --all-kernel --all-user --append --big-num --no-big-num --control=fd:0 --cpu=0 --cputype=core --delay=-1 --detailed --event=cs --field-separator=, --group --hide-zero-events --hybrid-merge --inherit --no-inherit --interval-clear --interval-count=1 --interval-print=1 --log-fd=1 --metric-no-group --metric-no-merge --metric-no-threshold --metric-only --no-metric-only --metrics=IPC --no-affinity --no-aggr --no-csv-summary --no-merge --no-scale --scale --null --output=x --per-cache --per-cache=L2 --per-cluster --per-core --per-die --per-node --per-socket --percore-show-thread --pfm-events=x --pmu-filter=cpu --post=x --pre=x --quiet --repeat=1 --summary --sync --table --td-level=1 --timeout=10 --time=10 --topdown --verbose",
 	"stat -j -p1 --json-output --pid=1 --per-thread",
 	"stat -t1 --tid=1",
+	"stat -Gx --cgroup=x --for-each-cgroup=x",
 	"list -d -j -ox -v --cputype=core --debug --deprecated --desc --details --json --long-desc --no-desc --output=x --raw-dump --unit=cpu",
 };
 

@@ -5,10 +5,25 @@
 #include "cores.h"
 #include "stat.h"
 
+/* Cgroups are counted on CPUs, so they imply -a. */
+static void target_cgroups(struct stat_options *options)
+{
+	if (options->nr_cgroup_flags && options->each_cgroup)
+		die("choose one of -G and --for-each-cgroup");
+	if (options->target.nr_ids)
+		die("-G and --for-each-cgroup count on CPUs, so they can't go with -p or -t");
+	if (options->grouping == BY_THREAD || options->grouping == BY_CORE_TYPE)
+		die("--per-%s can't split a cgroup's counts; -A and --per-core can",
+		    grouping_name(options->grouping));
+	options->target.kind = PERFCTR_TARGET_CPUS;
+}
+
 static void choose_target(struct stat_options *options, char **rest)
 {
 	struct target *target = &options->target;
 
+	if (options->nr_cgroup_flags || options->each_cgroup)
+		target_cgroups(options);
 	if (target->overrides_cpus && !options->strict) {
 		if (!options->quiet)
 			warnx("-p and -t win over -a and -C, so only those tasks are counted");

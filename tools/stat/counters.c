@@ -4,35 +4,26 @@
 
 #include "counters.h"
 
-static bool needs_cpu_times(const struct counters *counters)
-{
-	for (unsigned int i = 0; i < counters->plan->nr_events; i++) {
-		const struct extra_event *extra = counters->plan->events[i].extra;
-
-		if (extra && (extra->kind == EXTRA_USER_TIME || extra->kind == EXTRA_SYSTEM_TIME))
-			return true;
-	}
-	return false;
-}
-
 int counters_open(struct counters *counters, struct plan *plan, unsigned int pass,
 		  const struct stat_options *options, struct perfctr_error *error)
 {
 	int ret;
 
 	*counters = (struct counters){ .plan = plan, .options = options, .pass = pass };
-	ret = plan_open(plan, pass, options, &counters->run, error);
+	ret = plan_open(plan, pass, options, &counters->run, &counters->cgroup_sets, error);
 	if (ret)
 		return ret;
 	ret = perf_events_open(&counters->perf_events, plan, pass, options, &counters->run, error);
-	if (ret)
+	if (ret) {
+		cgroup_sets_close(&counters->cgroup_sets);
 		run_close(&counters->run);
+	}
 	return ret;
 }
 
 static void note_first_times(struct counters *counters)
 {
-	if (!needs_cpu_times(counters))
+	if (!plan_has_cpu_times(counters->plan))
 		return;
 	free(counters->first_times);
 	counters->first_times = cpu_times_new(counters->run.target);
@@ -44,8 +35,10 @@ int counters_start(struct counters *counters)
 {
 	counters->enabled = !counters->options->target.starts_disabled;
 	note_first_times(counters);
-	if (counters->enabled)
+	if (counters->enabled) {
 		perf_events_start(&counters->perf_events, true);
+		cgroup_sets_enable(&counters->cgroup_sets, true);
+	}
 	return run_start(&counters->run);
 }
 
@@ -54,9 +47,16 @@ void counters_enable(struct counters *counters, bool enable)
 	if (enable)
 		perf_events_start(&counters->perf_events, false);
 	run_enable(&counters->run, enable);
+	cgroup_sets_enable(&counters->cgroup_sets, enable);
 	if (!enable)
 		perf_events_stop(&counters->perf_events);
 	counters->enabled = enable;
+}
+
+void counters_stop_the_rest(struct counters *counters)
+{
+	cgroup_sets_enable(&counters->cgroup_sets, false);
+	perf_events_stop(&counters->perf_events);
 }
 
 void counters_restart_times(struct counters *counters)
@@ -82,12 +82,10 @@ static struct perfctr_table *read_core_types(const struct run *run, unsigned int
 static struct perfctr_table *read_rows(const struct counters *counters, unsigned int set)
 {
 	enum grouping grouping = counters->options->grouping;
-	bool split = grouping != BY_NOTHING;
+	bool split = grouping != BY_NOTHING || plan_has_cpu_terms(counters->plan);
 
 	if (grouping == BY_CORE_TYPE)
 		return read_core_types(&counters->run, set);
-	for (unsigned int i = 0; i < counters->plan->nr_events; i++)
-		split |= !!counters->plan->events[i].cpus;
 	return run_read_table(&counters->run, set,
 			      split ? PERFCTR_SPLIT_TARGETS : PERFCTR_SPLIT_NONE);
 }
@@ -101,7 +99,9 @@ static void add_amount(const struct counters *counters, struct sheet *sheet, uns
 				       .time_running = elapsed_ns,
 				       .marks = marks };
 
-	sheet_add_value(sheet, counters->plan, event, id, &value, counters->options);
+	for (unsigned int cgroup = 0; cgroup < nr_cgroup_indices(counters->plan); cgroup++)
+		sheet_add_value(sheet, counters->plan, event, cgroup, id, &value,
+				counters->options);
 }
 
 /* `slot` is an index into the times, and `id` the CPU or task that it stands for. */
@@ -123,7 +123,7 @@ static void add_tool_event(const struct counters *counters, struct sheet *sheet,
 {
 	enum extra_kind kind = counters->plan->events[event].extra->kind;
 	const struct target *target = counters->run.target;
-	bool is_time = kind == EXTRA_USER_TIME || kind == EXTRA_SYSTEM_TIME;
+	bool is_time = is_cpu_time(&counters->plan->events[event]);
 	bool by_core_type = counters->options->grouping == BY_CORE_TYPE;
 	uint64_t amount = kind == EXTRA_DURATION ? elapsed_ns : 0;
 
@@ -146,6 +146,21 @@ static void add_tool_event(const struct counters *counters, struct sheet *sheet,
 	}
 }
 
+static void add_empty_rows(const struct counters *counters, struct sheet *sheet,
+			   const struct cpu_mask *cpus)
+{
+	const struct stat_options *options = counters->options;
+
+	for (unsigned int cgroup = 0; cgroup < nr_cgroup_indices(counters->plan); cgroup++) {
+		if (!splits_cpus(options->grouping)) {
+			sheet_add_row(sheet, cgroup, ALL_ROW, options);
+			continue;
+		}
+		for_each_cpu(cpu, cpus)
+			sheet_add_row(sheet, cgroup, cpu, options);
+	}
+}
+
 /* Reads what isn't the module's. It also makes the rows that no set has made. */
 static void read_others(struct counters *counters, struct sheet *sheet, uint64_t elapsed_ns)
 {
@@ -157,12 +172,8 @@ static void read_others(struct counters *counters, struct sheet *sheet, uint64_t
 		any |= is_from(&counters->plan->events[i], counters->pass, FROM_TOOL);
 	if (any && on_cpus)
 		cpu_mask_online(&cpus, options->target.cpus);
-	if (!sheet->nr_rows && splits_cpus(options->grouping)) {
-		for_each_cpu(cpu, &cpus)
-			sheet_add_row(sheet, cpu, options);
-	} else if (!sheet->nr_rows) {
-		sheet_add_row(sheet, ALL_ROW, options);
-	}
+	if (!sheet->nr_rows)
+		add_empty_rows(counters, sheet, &cpus);
 
 	perf_events_read(&counters->perf_events, sheet, counters->plan, options);
 	if (counters->last_times)
@@ -185,6 +196,8 @@ struct sheet counters_read(struct counters *counters, uint64_t time_ns)
 				counters->options);
 		perfctr_table_free(table);
 	}
+	cgroup_sets_read(&counters->cgroup_sets, &sheet, counters->plan, counters->pass,
+			 counters->options);
 	if (run->start_ns)
 		read_others(counters, &sheet, time_ns - run->start_ns);
 	return sheet;
@@ -193,6 +206,7 @@ struct sheet counters_read(struct counters *counters, uint64_t time_ns)
 void counters_close(struct counters *counters)
 {
 	perf_events_close(&counters->perf_events);
+	cgroup_sets_close(&counters->cgroup_sets);
 	run_close(&counters->run);
 	free(counters->first_times);
 	free(counters->last_times);

@@ -3,6 +3,7 @@
 #ifndef STAT_COUNTERS_H
 #define STAT_COUNTERS_H
 
+#include "cgroup_sets.h"
 #include "cpu_times.h"
 #include "perf_events.h"
 
@@ -11,6 +12,7 @@ struct counters {
 	const struct stat_options *options;
 	unsigned int pass;
 	struct run run;
+	struct cgroup_sets cgroup_sets;
 	struct perf_events perf_events;
 	bool enabled;
 	struct cpu_times *first_times,
@@ -25,6 +27,9 @@ int counters_open(struct counters *counters, struct plan *plan, unsigned int pas
 int counters_start(struct counters *counters);
 
 void counters_enable(struct counters *counters, bool enable);
+
+/* For the end of a run, whose own sets have stopped. */
+void counters_stop_the_rest(struct counters *counters);
 
 /* Makes the times count from this moment, at the end of -D's wait. */
 void counters_restart_times(struct counters *counters);

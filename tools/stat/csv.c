@@ -43,13 +43,21 @@ static void print_name(const struct report *report, const char *name)
 	print_field(report, false, "%s%s", formula_guard(name), name);
 }
 
+static void print_empty_fields(const struct report *report, int count)
+{
+	while (count--)
+		fputs(report->options->separator, report->out);
+}
+
 static void print_event_fields(const struct report *report, const struct line *line)
 {
 	bool spread = report->options->repeats != 1;
 
 	if (!line->event) {
-		for (int i = spread ? 6 : 5; i; i--)
-			fputs(report->options->separator, report->out);
+		print_empty_fields(report, 3);
+		if (line->cgroup)
+			print_name(report, line->cgroup);
+		print_empty_fields(report, spread ? 3 : 2);
 		return;
 	}
 	if (line->missing)
@@ -58,6 +66,8 @@ static void print_event_fields(const struct report *report, const struct line *l
 		print_field(report, false, "%.*Lf", line->decimals, line->value);
 	print_field(report, false, "%s", line->unit);
 	print_name(report, line->event);
+	if (line->cgroup)
+		print_name(report, line->cgroup);
 	if (spread)
 		print_field(report, false, "%.2f%%", line->spread_percent);
 	print_field(report, false, "%" PRIu64, line->running_ns);
@@ -117,6 +127,8 @@ static void print_titles(const struct report *report, const struct metric_line *
 					   grouping_name(options->grouping));
 	if (line->row.shows_cpus)
 		print_name(report, "cpus");
+	if (line->row.cgroup)
+		print_name(report, "cgroup");
 	for (unsigned int i = 0; i < line->nr; i++)
 		print_name(report, line->columns[i].title);
 	fputc('\n', report->out);
@@ -128,6 +140,8 @@ void csv_print_metrics(const struct report *report, const struct metric_line *li
 	if (heading)
 		print_titles(report, line);
 	print_row_fields(report, &line->row);
+	if (line->row.cgroup)
+		print_name(report, line->row.cgroup);
 	for (unsigned int i = 0; i < line->nr; i++) {
 		const struct metric *metric = &line->columns[i].metric;
 

@@ -148,6 +148,7 @@ static void add_event_text(struct event_text *text, void *context)
 		.name = must(strdup(text->typed)),
 		.source = FROM_TOOL,
 		.origin = reader->origin,
+		.position = reader->plan->nr_typed++,
 		.pinned = event_text_has(text, "D"),
 		.weak = event_text_has(text, "W"),
 	};

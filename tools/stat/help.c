@@ -7,7 +7,10 @@ void stat_print_help(void)
 	printf("Usage: perfctr stat [OPTION...] [--] [COMMAND [ARG...]]\n\n"
 	       "Counts events in COMMAND, its threads and its children, or else in:\n%s",
 	       target_help);
-	fputs("\nEvents (see 'perfctr list'):\n"
+	fputs("  -G, --cgroup NAME,...   cgroups: one for each event before it, or one for all\n"
+	      "      --for-each-cgroup NAME,...\n"
+	      "                          each of these cgroups, with all events; or patterns\n"
+	      "\nEvents (see 'perfctr list'):\n"
 	      "  -e, --event LIST        such as cycles,instructions:u,r00c0,power/energy-pkg/\n"
 	      "      --pfm-events LIST   the same\n"
 	      "  -d, --detailed          add the caches; twice, the TLBs; three times, prefetches\n"

@@ -57,6 +57,12 @@ static void end_object(const struct report *report, const struct line *line,
 	json_object_put(object);
 }
 
+static void add_cgroup(struct json_object *object, const struct line *line)
+{
+	if (line->cgroup)
+		add_string(object, "cgroup", line->cgroup);
+}
+
 static void add_event(struct json_object *object, bool spread, const struct line *line)
 {
 	char value[NUMBER_SIZE];
@@ -65,6 +71,7 @@ static void add_event(struct json_object *object, bool spread, const struct line
 	add_string(object, "counter-value", line->missing ?: value);
 	add_string(object, "unit", line->unit);
 	add_string(object, "event", line->event);
+	add_cgroup(object, line);
 	if (spread)
 		add_decimal(object, "variance", line->spread_percent, 2);
 	add_member(object, "event-runtime", json_object_new_int64(line->running_ns));
@@ -77,6 +84,8 @@ void json_print_line(const struct report *report, const struct line *line)
 
 	if (line->event)
 		add_event(object, report->options->repeats != 1, line);
+	else
+		add_cgroup(object, line);
 	if (isnan(line->metric.value))
 		json_object_object_add(object, "metric-value", NULL);
 	else
@@ -92,6 +101,7 @@ void json_print_metrics(const struct report *report, const struct metric_line *l
 	struct json_object *object = begin_object(report, &line->row);
 	bool any = false;
 
+	add_cgroup(object, &line->row);
 	for (unsigned int i = 0; i < line->nr; i++) {
 		const struct metric *metric = &line->columns[i].metric;
 		char text[NUMBER_SIZE];

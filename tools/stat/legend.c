@@ -53,18 +53,30 @@ bool explain_flaws(const struct report *report, const char *prefix)
 	return report->flaws;
 }
 
+/* The module doesn't say why it marked a value, so this names the usual causes. */
+static const char *usual_gaps(const struct report *report)
+{
+	if (report->options->no_scale)
+		return "between an event's turns, which --no-scale doesn't make up for";
+	if (report->plan->cgroups.nr)
+		return "in a cgroup that was made again, on cores that lack the event, or while perf had its counter";
+	return "in a set-user-ID program, on cores that lack the event, or while perf had its counter";
+}
+
 bool explain_marks(const struct report *report, bool lacks_work)
 {
 	const struct stat_options *options = report->options;
 	bool partial = !lacks_work && sheet_has_mark(report->sheet, PERFCTR_MARK_PARTIAL);
+	bool yielded = report->plan->yields_to_perf &&
+		       sheet_has_mark(report->sheet, PERFCTR_MARK_ESTIMATED);
 	bool turns = report_took_turns(report), machine = false;
 
-	/* The module doesn't say why it marked a value, so this names the usual causes. */
 	if (partial)
 		fprintf(report->out, " partial: some work was missed, as %s.\n",
-			options->no_scale ?
-				"between an event's turns, which --no-scale doesn't make up for" :
-				"in a set-user-ID program, on cores that lack the event, or while perf had its counter");
+			usual_gaps(report));
+	if (yielded)
+		fputs(" estimated: perf's other users had the counters for a part of the time.\n",
+		      report->out);
 	if (turns)
 		fputs(" " TURNS_NOTE ".\n", report->out);
 	for (unsigned int i = 0; i < report->plan->nr_events; i++) {
@@ -75,5 +87,5 @@ bool explain_marks(const struct report *report, bool lacks_work)
 		fprintf(report->out, " %s counts the whole machine.\n", event->name);
 		machine = true;
 	}
-	return partial || turns || machine;
+	return partial || yielded || turns || machine;
 }

@@ -80,7 +80,7 @@ static const struct cell *find_divisor(const struct plan *plan, const struct she
 static const struct cell *find_clock(const struct plan *plan, const struct sheet_row *row)
 {
 	for (unsigned int i = 0; i < plan->nr_events; i++)
-		if (is_clock(&plan->events[i].event))
+		if (is_clock(&plan->events[i].event) && row->cells[i].runs)
 			return &row->cells[i];
 	return NULL;
 }

@@ -10,6 +10,7 @@
 enum {
 	OPT_CONTROL = UCHAR_MAX + 1,
 	OPT_CPUTYPE,
+	OPT_EACH_CGROUP,
 	OPT_INTERVAL_COUNT,
 	OPT_LOG_FD,
 	OPT_PMU_FILTER,
@@ -30,12 +31,14 @@ static const char short_options[] = "+ABb:cD:de:G:ghI:jM:no:r:STvx:" TARGET_SHOR
 
 static const struct option plain_options[] = {
 	TARGET_LONG_OPTIONS,
+	{ "cgroup", required_argument, NULL, 'G' },
 	{ "control", required_argument, NULL, OPT_CONTROL },
 	{ "cputype", required_argument, NULL, OPT_CPUTYPE },
 	{ "delay", required_argument, NULL, 'D' },
 	{ "detailed", no_argument, NULL, 'd' },
 	{ "event", required_argument, NULL, 'e' },
 	{ "field-separator", required_argument, NULL, 'x' },
+	{ "for-each-cgroup", required_argument, NULL, OPT_EACH_CGROUP },
 	{ "help", no_argument, NULL, 'h' },
 	{ "interval-count", required_argument, NULL, OPT_INTERVAL_COUNT },
 	{ "interval-print", required_argument, NULL, 'I' },
@@ -101,7 +104,6 @@ static const struct on_off {
 };
 
 #define NEEDS_BPF "it needs BPF, which perfctr doesn't use"
-#define NEEDS_CGROUPS "the module counts tasks and CPUs, but not cgroups"
 #define NEEDS_TPEBS "it needs timed PEBS, which the module lacks"
 
 static const struct refused_flag {
@@ -112,9 +114,7 @@ static const struct refused_flag {
 	{ "bpf-attr-map", 0, NEEDS_BPF },
 	{ "bpf-counters", 0, NEEDS_BPF },
 	{ "bpf-prog", 'b', NEEDS_BPF },
-	{ "cgroup", 'G', NEEDS_CGROUPS },
 	{ "filter", 0, "it filters tracepoints, and perfctr counts none" },
-	{ "for-each-cgroup", 0, NEEDS_CGROUPS },
 	{ "iostat", 0,
 	  "it needs perf's map of PCIe root ports; count the uncore_iio PMUs with -e" },
 	{ "record-tpebs", 0, NEEDS_TPEBS },
@@ -221,6 +221,10 @@ static bool take_plain_option(struct stat_options *options, int option)
 	case 'e':
 		options->lists[options->nr_lists++] = optarg;
 		break;
+	case 'G':
+		options->cgroup_flags[options->nr_cgroup_flags++] =
+			(struct cgroup_flag){ optarg, options->nr_lists };
+		break;
 	case 'h':
 		stat_print_help();
 		exit(EXIT_SUCCESS);
@@ -249,6 +253,9 @@ static bool take_plain_option(struct stat_options *options, int option)
 		break;
 	case OPT_CPUTYPE:
 		options->pmu_filter = is_core_pmu(optarg) ? optarg : format_text("cpu_%s", optarg);
+		break;
+	case OPT_EACH_CGROUP:
+		list_append(&options->each_cgroup, optarg);
 		break;
 	case OPT_INTERVAL_COUNT:
 		options->interval_count = parse_number("--interval-count", optarg, 0, INT_MAX);
@@ -301,6 +308,7 @@ void stat_parse_options(struct stat_options *options, int argc, char **argv)
 
 	*options = (struct stat_options){
 		.lists = must(calloc(argc, sizeof(*options->lists))),
+		.cgroup_flags = must(calloc(argc, sizeof(*options->cgroup_flags))),
 		.repeats = 1,
 	};
 	while ((option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1)

@@ -34,8 +34,17 @@ static inline bool splits_cpus(enum grouping grouping)
 	return grouping == BY_CPU || is_by_place(grouping);
 }
 
+/* One -G. Its names go to the events of the lists before it. */
+struct cgroup_flag {
+	const char *names;
+	unsigned int nr_lists;
+};
+
 struct stat_options {
 	struct target target;
+	struct cgroup_flag *cgroup_flags;
+	unsigned int nr_cgroup_flags;
+	char *each_cgroup; /* the arguments of --for-each-cgroup, or NULL */
 
 	/* Which events */
 	const char **lists; /* the argument of each -e */

@@ -2,6 +2,7 @@
 /* Opens, starts and reads the events of other PMUs, with perf_event_open(). */
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +10,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cgroups.h"
 #include "perf_events.h"
 
 struct perf_counter {
 	int fd;
-	unsigned int event; /* its index in the plan */
+	unsigned int event, cgroup; /* their indices in the plan */
 	const struct pmu_event *how;
 	int cpu;   /* or -1 */
 	pid_t tid; /* or -1 */
@@ -25,7 +27,7 @@ struct opener {
 	struct perf_events *events;
 	const struct plan *plan;
 	const struct run *run;
-	unsigned int event;
+	unsigned int event, cgroup;
 	const struct pmu_event *how;
 	bool user_only; /* the kernel has denied more */
 };
@@ -66,13 +68,15 @@ static int find_leader(const struct opener *opener, const struct perf_counter *m
 {
 	unsigned int group = first_of_group(opener->plan, member->event);
 
+	if (group == member->event)
+		return -1;
 	for (unsigned int i = opener->events->nr;
 	     i-- && opener->events->counters[i].event >= group;) {
 		const struct perf_counter *other = &opener->events->counters[i];
 
 		if (other->leads_group && other->event != member->event &&
 		    other->how->type == member->how->type && other->cpu == member->cpu &&
-		    other->tid == member->tid)
+		    other->tid == member->tid && other->cgroup == member->cgroup)
 			return other->fd;
 	}
 	return -1;
@@ -80,24 +84,28 @@ static int find_leader(const struct opener *opener, const struct perf_counter *m
 
 /* These functions return 0 or an errno. */
 
-static int open_counter(const struct opener *opener, pid_t tid, int cpu)
+/* With a CPU, `target` is the descriptor of a cgroup or -1. Without, it is a thread. */
+static int open_counter(const struct opener *opener, int target, int cpu)
 {
 	struct perf_event_attr attr = make_attr(opener, cpu < 0);
 	struct perf_events *events = opener->events;
 	struct perf_counter counter = { .event = opener->event,
+					.cgroup = opener->cgroup,
 					.how = opener->how,
 					.cpu = cpu,
-					.tid = tid,
+					.tid = cpu < 0 ? target : -1,
 					.starts_on_exec = attr.enable_on_exec };
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC;
 	int leader = find_leader(opener, &counter);
 
+	if (cpu >= 0 && target >= 0)
+		flags |= PERF_FLAG_PID_CGROUP;
 	if (leader >= 0)
 		attr.pinned = attr.exclusive = false;
-	counter.fd = syscall(SYS_perf_event_open, &attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	counter.fd = syscall(SYS_perf_event_open, &attr, target, cpu, leader, flags);
 	if (counter.fd < 0 && leader >= 0 && opener->plan->events[opener->event].weak) {
 		leader = -1;
-		counter.fd = syscall(SYS_perf_event_open, &attr, tid, cpu, -1,
-				     PERF_FLAG_FD_CLOEXEC);
+		counter.fd = syscall(SYS_perf_event_open, &attr, target, cpu, -1, flags);
 	}
 	/* A thread that has exited since it was found has nothing left to count. */
 	if (counter.fd < 0)
@@ -149,7 +157,7 @@ static void keep_readers(struct cpu_mask *cpus, const struct cpu_mask *readers)
 	}
 }
 
-static int open_on_cpus(const struct opener *opener)
+static int open_on_cpus(const struct opener *opener, int cgroup_fd)
 {
 	const char *chosen = opener->run->target->cpus;
 	struct cpu_mask cpus, readers;
@@ -161,7 +169,32 @@ static int open_on_cpus(const struct opener *opener)
 	if (chosen && opener->how->cpus)
 		keep_readers(&cpus, &readers);
 	for_each_cpu(cpu, &cpus)
-		error = error ?: open_counter(opener, -1, cpu);
+		error = error ?: open_counter(opener, cgroup_fd, cpu);
+	return error;
+}
+
+static int open_on_cgroup(const struct opener *opener)
+{
+	const struct listed_cgroup *cgroup = &opener->plan->cgroups.entry[opener->cgroup];
+	int fd, error;
+
+	if (!*cgroup->name)
+		return open_on_cpus(opener, -1);
+	fd = open(cgroup->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		return cgroup_error_means_gone(errno) ? 0 : errno;
+	error = open_on_cpus(opener, fd);
+	close(fd);
+	return error;
+}
+
+static int open_on_cgroups(struct opener opener)
+{
+	int error = 0;
+
+	for (opener.cgroup = 0; opener.cgroup < opener.plan->cgroups.nr && !error; opener.cgroup++)
+		if (is_shown_for(opener.plan, opener.event, opener.cgroup))
+			error = open_on_cgroup(&opener);
 	return error;
 }
 
@@ -170,8 +203,10 @@ static int open_on_target(const struct opener *opener)
 	const struct target *target = opener->run->target;
 	int error = 0;
 
+	if (opener->plan->cgroups.nr)
+		return open_on_cgroups(*opener);
 	if (opener->how->cpus || target->kind == PERFCTR_TARGET_CPUS)
-		return open_on_cpus(opener);
+		return open_on_cpus(opener, -1);
 	if (target->kind == PERFCTR_TARGET_SELF)
 		return open_counter(opener, opener->run->workload.pid, -1);
 	for (unsigned int i = 0; i < target->nr_ids && !error; i++)
@@ -325,7 +360,7 @@ void perf_events_read(const struct perf_events *events, struct sheet *sheet,
 			id = counter->cpu;
 		else if (options->grouping == BY_THREAD && counter->tid > 0)
 			id = counter->tid;
-		sheet_add_value(sheet, plan, counter->event, id, &value, options);
+		sheet_add_value(sheet, plan, counter->event, counter->cgroup, id, &value, options);
 	}
 }
 

@@ -83,11 +83,14 @@ static struct {
 	int place;
 } places[MAX_CPUS];
 
+static int places_end; /* above the highest CPU that is known */
+
 int place_of_cpu(int cpu, const struct stat_options *options)
 {
 	if (!places[cpu].known)
 		places[cpu].place = find_place(cpu, options->grouping, options->cache_level);
 	places[cpu].known = true;
+	places_end = MAX(places_end, cpu + 1);
 	return places[cpu].place;
 }
 
@@ -109,7 +112,7 @@ unsigned int cpus_in_place(int place)
 {
 	unsigned int count = 0;
 
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+	for (int cpu = 0; cpu < places_end; cpu++)
 		count += cpu_is_in_place(cpu, place);
 	return count;
 }

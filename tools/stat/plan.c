@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroup_sets.h"
 #include "output.h"
 #include "refusals.h"
 
@@ -58,6 +59,22 @@ unsigned int group_size(const struct plan *plan, unsigned int group)
 	while (joins_previous(plan, group + size))
 		size++;
 	return size;
+}
+
+bool plan_has_cpu_terms(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].cpus)
+			return true;
+	return false;
+}
+
+bool plan_has_cpu_times(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].fate == PLANNED && is_cpu_time(&plan->events[i]))
+			return true;
+	return false;
 }
 
 /* Moves the groups that don't fit into one set's list to the next pass, or leaves them out. */
@@ -160,21 +177,20 @@ static int open_without_events(const struct plan *plan, unsigned int pass,
 	if (target->nr_ids)
 		return run_open(run, target, "context-switches", request, error);
 	if (target->kind == PERFCTR_TARGET_SELF &&
-	    find_in_set(plan, pass, FROM_PERF_EVENT, 0) >= 0 &&
+	    (find_in_set(plan, pass, FROM_PERF_EVENT, 0) >= 0 || plan_has_cpu_times(plan)) &&
 	    !run_open(run, target, "context-switches", request, error))
 		return 0;
 	return run_open(run, target, NULL, request, error);
 }
 
-static int try_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
-		    struct perfctr_options request, struct run *run, struct perfctr_error *error)
+static int try_pass_on_target(struct plan *plan, unsigned int pass,
+			      const struct stat_options *options, struct perfctr_options request,
+			      struct run *run, struct perfctr_error *error)
 {
 	char *pinned = format_event_list(plan, pass, FROM_PINNED_SET, plan->nr_events);
 	char *list = format_event_list(plan, pass, FROM_SET, plan->nr_events);
 	int ret;
 
-	if (plan->multiplex)
-		request.flags |= PERFCTR_SET_MULTIPLEX;
 	if (pinned || list)
 		ret = run_open_pinned(run, &options->target, pinned, list, &request, error);
 	else
@@ -188,8 +204,49 @@ static int try_pass(struct plan *plan, unsigned int pass, const struct stat_opti
 	return ret;
 }
 
+/* The run then holds only the command and the times. */
+static int try_pass_on_cgroups(struct plan *plan, unsigned int pass,
+			       const struct stat_options *options, struct perfctr_options request,
+			       struct run *run, struct cgroup_sets *sets,
+			       struct perfctr_error *error)
+{
+	static const enum source sources[] = { FROM_PINNED_SET, FROM_SET };
+	int ret = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources) && !ret; i++) {
+		char *list = format_event_list(plan, pass, sources[i], plan->nr_events);
+		const struct perfctr *set;
+
+		if (!list)
+			continue;
+		set = cgroup_sets_open(sets, plan, options, list, sources[i], request, error);
+		if (set)
+			adopt_opened_names(plan, pass, sources[i], set);
+		else
+			ret = -error->code;
+		run->pinned_refused = !set && sources[i] == FROM_PINNED_SET;
+		free(list);
+	}
+	ret = ret ?: run_open(run, &options->target, NULL, &request, error);
+	if (ret)
+		cgroup_sets_close(sets);
+	return ret;
+}
+
+/* Without `cgroup_sets` the events are tried on the CPUs, where the same ones fit. */
+static int try_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
+		    struct perfctr_options request, struct run *run,
+		    struct cgroup_sets *cgroup_sets, struct perfctr_error *error)
+{
+	if (plan->multiplex || plan->yields_to_perf)
+		request.flags |= PERFCTR_SET_MULTIPLEX;
+	if (cgroup_sets && plan->cgroups.nr)
+		return try_pass_on_cgroups(plan, pass, options, request, run, cgroup_sets, error);
+	return try_pass_on_target(plan, pass, options, request, run, error);
+}
+
 static int open_pass(struct plan *plan, unsigned int pass, const struct stat_options *options,
-		     struct run *run, struct perfctr_error *error)
+		     struct run *run, struct cgroup_sets *cgroup_sets, struct perfctr_error *error)
 {
 	struct perfctr_options request = { .size = sizeof(request) };
 	int ret;
@@ -201,7 +258,7 @@ static int open_pass(struct plan *plan, unsigned int pass, const struct stat_opt
 
 	if (options->passes && !plan->settled)
 		shorten_pass(plan, pass, options, &request);
-	while ((ret = try_pass(plan, pass, options, request, run, error))) {
+	while ((ret = try_pass(plan, pass, options, request, run, cgroup_sets, error))) {
 		enum source source = run->pinned_refused ? FROM_PINNED_SET : FROM_SET;
 		int index = find_in_set(plan, pass, source, error->refusal.event);
 
@@ -213,13 +270,35 @@ static int open_pass(struct plan *plan, unsigned int pass, const struct stat_opt
 	return ret;
 }
 
-int plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
-	      struct run *run, struct perfctr_error *error)
+/*
+ * In shared mode perf may take a counter for a while, which leaves a fragment of a count. The default
+ * events are for an overview, so an estimate serves them better. It is exact if perf takes none.
+ */
+static bool should_yield_to_perf(const struct plan *plan, const struct stat_options *options,
+				 const struct run *run, const struct cgroup_sets *cgroup_sets)
 {
-	int ret = open_pass(plan, pass, options, run, error);
+	bool by_default = false, shared = cgroup_sets_are_shared(cgroup_sets);
+
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		by_default |= plan->events[i].origin == BY_DEFAULT;
+	if (!by_default || plan->multiplex || plan->yields_to_perf || options->strict ||
+	    options->passes)
+		return false;
+	return shared || (run->nr_sets && perfctr_is_shared(run->sets[0]) > 0);
+}
+
+int plan_open(struct plan *plan, unsigned int pass, const struct stat_options *options,
+	      struct run *run, struct cgroup_sets *cgroup_sets, struct perfctr_error *error)
+{
+	int ret = open_pass(plan, pass, options, run, cgroup_sets, error);
 
 	plan->settled = true;
-	return ret;
+	if (ret || !should_yield_to_perf(plan, options, run, cgroup_sets))
+		return ret;
+	cgroup_sets_close(cgroup_sets);
+	run_close(run);
+	plan->yields_to_perf = true;
+	return open_pass(plan, pass, options, run, cgroup_sets, error);
 }
 
 static bool last_pass_is_empty(const struct plan *plan)
@@ -238,7 +317,7 @@ static void divide_into_passes(struct plan *plan, const struct stat_options *opt
 
 	for (unsigned int pass = 0; pass < plan->nr_passes; pass++) {
 		remove_surplus(plan, pass, options);
-		if (open_pass(plan, pass, options, &run, &error))
+		if (open_pass(plan, pass, options, &run, NULL, &error))
 			die("%s", error.message);
 		run_close(&run);
 	}

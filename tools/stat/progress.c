@@ -68,7 +68,7 @@ static bool report_interval(struct progress *progress, uint64_t end_ns)
 	update_totals(progress, &sheet, end_ns);
 	cell_add_run(&sheet.elapsed, report.time_ns - counting->report.time_ns);
 	if (!progress->was_enabled)
-		sheet_forget_counts(&sheet, &counting->plan);
+		sheet_forget_counts(&sheet, &counting->plan, progress->delay_end);
 	progress->was_enabled = progress->counters->enabled;
 	if (run->outlived) {
 		report.flaws = FLAW_OUTLIVED;
@@ -216,7 +216,7 @@ void follow_run(struct counting *counting, struct counters *counters)
 	ending = wait_for_ending(&progress);
 	if (ending != TARGET_ENDED)
 		run_stop(run);
-	perf_events_stop(&counters->perf_events);
+	counters_stop_the_rest(counters);
 	if (ending == INTERVALS_DONE)
 		run->end_ns = run->start_ns + counting->report.time_ns;
 	else if (options->interval_ns)

@@ -26,10 +26,12 @@ bool report_took_turns(const struct report *report)
 
 struct line row_line(const struct report *report, const struct sheet_row *row)
 {
+	const struct cgroup_list *cgroups = &report->plan->cgroups;
 	bool is_place = is_by_place(report->options->grouping);
 
 	return (struct line){
 		.label = row->label,
+		.cgroup = cgroups->nr ? cgroups->entry[row->cgroup].name : NULL,
 		.id = row->id,
 		.grouping = report->options->grouping,
 		.shows_cpus = is_place,
@@ -76,15 +78,15 @@ static bool applies_to_row(const struct report *report, const struct sheet_row *
 			   unsigned int index)
 {
 	const struct stat_event *event = &report->plan->events[index];
-	const struct sheet *sheet = report->sheet;
+	struct sheet sheet = sheet_of_cgroup(report->sheet, row->cgroup);
 	bool in_a_set = event->source == FROM_SET || event->source == FROM_PINNED_SET;
 
-	if (row->cells[index].parts || sheet->nr_rows == 1)
+	if (row->cells[index].parts || sheet.nr_rows == 1)
 		return true;
 	if (in_a_set && !event->cpus && !event->percore)
 		return row->id != ALL_ROW;
-	for (unsigned int r = 0; r < sheet->nr_rows; r++)
-		if (sheet->rows[r].cells[index].parts)
+	for (unsigned int r = 0; r < sheet.nr_rows; r++)
+		if (sheet.rows[r].cells[index].parts)
 			return false;
 	return true;
 }
@@ -128,6 +130,9 @@ static void print_metrics(const struct report *report, const struct sheet_row *r
 
 	if (row->id == ALL_ROW)
 		return;
+	/* With -G, the metrics' events are the last, and all have one cgroup. */
+	if (plan->nr_lines && row->cgroup != plan->lines[plan->nr_lines - 1].cgroup)
+		return;
 	if (plan->nr_topdown && topdown_metrics(plan, row, shares))
 		for (unsigned int i = 0; i < NR_TOPDOWN_METRICS; i++)
 			print_metric(report, row, shares[i]);
@@ -141,10 +146,8 @@ static void print_metrics(const struct report *report, const struct sheet_row *r
 	}
 }
 
-static void print_place_by_place(const struct report *report)
+static void print_place_by_place(const struct report *report, const struct sheet *sheet)
 {
-	const struct sheet *sheet = report->sheet;
-
 	for (unsigned int r = 0; r < sheet->nr_rows; r++) {
 		for (unsigned int i = 0; i < sheet->nr_events; i++)
 			print_event(report, &sheet->rows[r], i);
@@ -152,15 +155,53 @@ static void print_place_by_place(const struct report *report)
 	}
 }
 
-static void print_event_by_event(const struct report *report)
+static void print_event_by_event(const struct report *report, const struct sheet *sheet)
 {
-	const struct sheet *sheet = report->sheet;
-
 	for (unsigned int i = 0; i < sheet->nr_events; i++)
 		for (unsigned int r = 0; r < sheet->nr_rows; r++)
 			print_event(report, &sheet->rows[r], i);
 	for (unsigned int r = 0; r < sheet->nr_rows; r++)
 		print_metrics(report, &sheet->rows[r]);
+}
+
+static void print_cgroup_by_cgroup(const struct report *report)
+{
+	for (unsigned int cgroup = 0; cgroup < nr_cgroup_indices(report->plan); cgroup++) {
+		struct sheet part = sheet_of_cgroup(report->sheet, cgroup);
+
+		if (is_by_place(report->options->grouping))
+			print_place_by_place(report, &part);
+		else
+			print_event_by_event(report, &part);
+	}
+}
+
+static void print_cgroup_line(const struct report *report, unsigned int index, int id)
+{
+	const struct cgroup_line *line = &report->plan->lines[index];
+	const struct sheet_row *row = sheet_find_row(report->sheet, line->cgroup, id);
+
+	if (row)
+		print_event(report, row, line->event);
+}
+
+/* With -G the lines come as they were typed. Every cgroup has the same CPUs or places. */
+static void print_as_typed(const struct report *report)
+{
+	struct sheet first = sheet_of_cgroup(report->sheet, 0);
+	unsigned int nr_lines = report->plan->nr_lines;
+
+	if (is_by_place(report->options->grouping)) {
+		for (unsigned int r = 0; r < first.nr_rows; r++)
+			for (unsigned int i = 0; i < nr_lines; i++)
+				print_cgroup_line(report, i, first.rows[r].id);
+	} else {
+		for (unsigned int i = 0; i < nr_lines; i++)
+			for (unsigned int r = 0; r < first.nr_rows; r++)
+				print_cgroup_line(report, i, first.rows[r].id);
+	}
+	for (unsigned int r = 0; r < report->sheet->nr_rows; r++)
+		print_metrics(report, &report->sheet->rows[r]);
 }
 
 void report_print(const struct report *report)
@@ -173,10 +214,10 @@ void report_print(const struct report *report)
 		table_begin(report);
 	if (options->metric_only)
 		print_metrics_only(report);
-	else if (is_by_place(options->grouping))
-		print_place_by_place(report);
+	else if (report->plan->nr_lines)
+		print_as_typed(report);
 	else
-		print_event_by_event(report);
+		print_cgroup_by_cgroup(report);
 	if (options->format == FORMAT_TABLE)
 		table_end(report);
 }

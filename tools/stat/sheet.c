@@ -23,15 +23,21 @@ double cell_spread(const struct cell *cell)
 	return cell->runs > 1 ? sqrt(cell->squares / (cell->runs - 1) / cell->runs) : 0;
 }
 
-/* The index of the row with this id, or the index at which to insert it. */
-static unsigned int row_position(const struct sheet *sheet, int id)
+static uint64_t row_key(unsigned int cgroup, int id)
+{
+	return (uint64_t)cgroup << 32 | (unsigned int)id;
+}
+
+/* The index of this row, or the index at which to insert it. */
+static unsigned int row_position(const struct sheet *sheet, unsigned int cgroup, int id)
 {
 	unsigned int low = 0, high = sheet->nr_rows;
 
 	while (low < high) {
 		unsigned int middle = (low + high) / 2;
+		const struct sheet_row *row = &sheet->rows[middle];
 
-		if ((unsigned int)sheet->rows[middle].id < (unsigned int)id)
+		if (row_key(row->cgroup, row->id) < row_key(cgroup, id))
 			low = middle + 1;
 		else
 			high = middle;
@@ -39,18 +45,30 @@ static unsigned int row_position(const struct sheet *sheet, int id)
 	return low;
 }
 
-static struct sheet_row *find_row(const struct sheet *sheet, int id)
+struct sheet_row *sheet_find_row(const struct sheet *sheet, unsigned int cgroup, int id)
 {
-	unsigned int at = row_position(sheet, id);
+	unsigned int at = row_position(sheet, cgroup, id);
 
-	return at < sheet->nr_rows && sheet->rows[at].id == id ? &sheet->rows[at] : NULL;
+	if (at == sheet->nr_rows || sheet->rows[at].cgroup != cgroup || sheet->rows[at].id != id)
+		return NULL;
+	return &sheet->rows[at];
+}
+
+struct sheet sheet_of_cgroup(const struct sheet *sheet, unsigned int cgroup)
+{
+	unsigned int first = row_position(sheet, cgroup, 0);
+	struct sheet part = *sheet;
+
+	part.nr_rows = row_position(sheet, cgroup + 1, 0) - first;
+	part.rows = part.nr_rows ? &sheet->rows[first] : NULL;
+	return part;
 }
 
 /* The pointer is valid until the next call. */
-static struct sheet_row *find_or_add_row(struct sheet *sheet, int id)
+static struct sheet_row *find_or_add_row(struct sheet *sheet, unsigned int cgroup, int id)
 {
-	unsigned int at = row_position(sheet, id);
-	struct sheet_row *row = find_row(sheet, id);
+	unsigned int at = row_position(sheet, cgroup, id);
+	struct sheet_row *row = sheet_find_row(sheet, cgroup, id);
 
 	if (row)
 		return row;
@@ -58,14 +76,14 @@ static struct sheet_row *find_or_add_row(struct sheet *sheet, int id)
 	row = &sheet->rows[at];
 	memmove(row + 1, row, (sheet->nr_rows++ - at) * sizeof(*row));
 	*row = (struct sheet_row){
+		.cgroup = cgroup,
 		.id = id,
 		.cells = must(calloc(sheet->nr_events, sizeof(struct cell))),
 	};
 	return row;
 }
 
-/* A task's name may hold any bytes, and the kernel may have cut its last character in two. */
-static void make_printable(char *text)
+void make_printable(char *text)
 {
 	for (int length; *text; text += length) {
 		length = mblen(text, MB_CUR_MAX);
@@ -92,6 +110,7 @@ static void read_comm(int tid, char comm[COMM_SIZE + 1])
 		comm[length - 1] = '\0';
 	else
 		strcpy(comm, "exited");
+	/* It may hold any bytes, and the kernel may have cut its last character in two. */
 	make_printable(comm);
 }
 
@@ -134,7 +153,8 @@ static void add_to_total(struct cell *cell, const struct perfctr_value *part, bo
 	cell->parts++;
 }
 
-struct sheet_row *sheet_add_row(struct sheet *sheet, int id, const struct stat_options *options)
+struct sheet_row *sheet_add_row(struct sheet *sheet, unsigned int cgroup, int id,
+				const struct stat_options *options)
 {
 	struct sheet_row *row;
 
@@ -142,22 +162,23 @@ struct sheet_row *sheet_add_row(struct sheet *sheet, int id, const struct stat_o
 		id = SUM_ROW;
 	else if (is_by_place(options->grouping))
 		id = place_of_cpu(id, options);
-	row = find_or_add_row(sheet, id);
+	row = find_or_add_row(sheet, cgroup, id);
 	if (!row->label)
 		row->label = make_label(options->grouping, id);
 	return row;
 }
 
-void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int event, int id,
-		     const struct perfctr_value *value, const struct stat_options *options)
+void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int event,
+		     unsigned int cgroup, int id, const struct perfctr_value *value,
+		     const struct stat_options *options)
 {
 	const struct cpu_mask *only = plan->events[event].cpus;
 	int core;
 
-	if (only && !only->has[id])
+	if ((only && !only->has[id]) || !is_shown_for(plan, event, cgroup))
 		return;
 	if (!plan->events[event].percore || options->grouping != BY_CPU) {
-		add_to_total(&sheet_add_row(sheet, id, options)->cells[event], value,
+		add_to_total(&sheet_add_row(sheet, cgroup, id, options)->cells[event], value,
 			     !options->no_scale);
 		return;
 	}
@@ -166,7 +187,7 @@ void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		if (!cpu_is_in_place(cpu, core))
 			continue;
-		add_to_total(&sheet_add_row(sheet, cpu, options)->cells[event], value,
+		add_to_total(&sheet_add_row(sheet, cgroup, cpu, options)->cells[event], value,
 			     !options->no_scale);
 		if (!options->percore_on_each_cpu)
 			break;
@@ -199,13 +220,13 @@ void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
 
 		if (is_empty_row(table, r, options))
 			continue;
-		sheet_add_row(sheet, table->rows[r].id, options);
+		sheet_add_row(sheet, 0, table->rows[r].id, options);
 		/* A CPU that was offline throughout is shown as not counted, rather than as 0. */
 		if (options->target.kind == PERFCTR_TARGET_CPUS && !values->time_enabled)
 			continue;
 		for (unsigned int i = 0; i < plan->nr_events; i++)
 			if (is_from(&plan->events[i], pass, source))
-				sheet_add_value(sheet, plan, i, table->rows[r].id, values++,
+				sheet_add_value(sheet, plan, i, 0, table->rows[r].id, values++,
 						options);
 	}
 }
@@ -257,7 +278,8 @@ static void subtract_moved_counts(struct cell *span, unsigned int event, const s
 				  const struct sheet *after)
 {
 	for (unsigned int r = 0; r < before->nr_rows; r++) {
-		const struct sheet_row *now = find_row(after, before->rows[r].id);
+		const struct sheet_row *now = sheet_find_row(after, before->rows[r].cgroup,
+							     before->rows[r].id);
 		struct cell moved = before->rows[r].cells[event];
 
 		if (now && now->cells[event].count >= moved.count)
@@ -272,8 +294,10 @@ void sheet_add_difference(struct sheet *results, const struct sheet *before,
 			  const struct sheet *after)
 {
 	for (unsigned int r = 0; r < after->nr_rows; r++) {
-		const struct sheet_row *now = &after->rows[r], *then = find_row(before, now->id);
-		struct sheet_row *row = find_or_add_row(results, now->id);
+		const struct sheet_row *now = &after->rows[r];
+		const struct sheet_row *then = sheet_find_row(before, now->cgroup, now->id);
+		struct sheet_row *row = find_or_add_row(results, now->cgroup, now->id);
+		struct sheet earlier = sheet_of_cgroup(before, now->cgroup);
 
 		if (now->label && !row->label)
 			row->label = must(strdup(now->label));
@@ -287,7 +311,7 @@ void sheet_add_difference(struct sheet *results, const struct sheet *before,
 			else if (then)
 				subtract_cell(&span, &then->cells[i]);
 			if (now->id == SUM_ROW)
-				subtract_moved_counts(&span, i, before, after);
+				subtract_moved_counts(&span, i, &earlier, after);
 			add_span(&row->cells[i], &span);
 		}
 	}
@@ -326,13 +350,19 @@ bool sheet_has_mark(const struct sheet *sheet, uint32_t mark)
 	return false;
 }
 
-void sheet_forget_counts(struct sheet *results, const struct plan *plan)
+static bool is_time(const struct stat_event *event)
+{
+	return is_cpu_time(event) || (event->extra && event->extra->kind == EXTRA_DURATION);
+}
+
+void sheet_forget_counts(struct sheet *results, const struct plan *plan, bool times_too)
 {
 	for (unsigned int r = 0; r < results->nr_rows; r++) {
 		for (unsigned int i = 0; i < results->nr_events; i++) {
 			struct cell *cell = &results->rows[r].cells[i];
 
-			if (plan->events[i].source != FROM_TOOL)
+			if (plan->events[i].source != FROM_TOOL ||
+			    (times_too && is_time(&plan->events[i])))
 				*cell = (struct cell){ .parts = cell->parts };
 		}
 	}
@@ -341,7 +371,7 @@ void sheet_forget_counts(struct sheet *results, const struct plan *plan)
 void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier)
 {
 	for (struct sheet_row *row = sheet->rows; row < sheet->rows + sheet->nr_rows; row++) {
-		const struct sheet_row *then = find_row(earlier, row->id);
+		const struct sheet_row *then = sheet_find_row(earlier, row->cgroup, row->id);
 
 		if (then && then->label) {
 			free(row->label);

@@ -40,17 +40,30 @@ struct cell {
 };
 
 struct sheet_row {
-	int id;		    /* as in struct perfctr_row, or a place */
-	char *label;	    /* NULL for the total */
-	struct cell *cells; /* one for each event of the plan */
+	unsigned int cgroup; /* its index in the plan */
+	int id;		     /* as in struct perfctr_row, or a place */
+	char *label;	     /* NULL for the total */
+	struct cell *cells;  /* one for each event of the plan */
 };
 
-/* Initialise nr_events and zero the rest. The rows are in order of id, with SUM_ROW last. */
+/*
+ * Initialise nr_events and zero the rest. The rows are in order of cgroup, and within each in order
+ * of id, with SUM_ROW last.
+ */
 struct sheet {
 	unsigned int nr_events, nr_rows;
 	struct sheet_row *rows;
 	struct cell elapsed, user, system; /* in ns; the last two only for a counted command */
 };
+
+/* Puts '?' for each control character, and each byte that is not UTF-8. */
+void make_printable(char *text);
+
+/* The part of a sheet that holds one cgroup's rows. It shares them, so it is never cleared. */
+struct sheet sheet_of_cgroup(const struct sheet *sheet, unsigned int cgroup);
+
+/* NULL if there is no such row. */
+struct sheet_row *sheet_find_row(const struct sheet *sheet, unsigned int cgroup, int id);
 
 void cell_add_run(struct cell *cell, long double value);
 
@@ -63,11 +76,13 @@ void sheet_add_table(struct sheet *sheet, const struct perfctr_table *table,
 		     const struct stat_options *options);
 
 /* The same for one value. `id` is its CPU, thread or core type, or ALL_ROW. */
-void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int event, int id,
-		     const struct perfctr_value *value, const struct stat_options *options);
+void sheet_add_value(struct sheet *sheet, const struct plan *plan, unsigned int event,
+		     unsigned int cgroup, int id, const struct perfctr_value *value,
+		     const struct stat_options *options);
 
 /* Makes sure that the row for such an id exists. The pointer is valid until the next is added. */
-struct sheet_row *sheet_add_row(struct sheet *sheet, int id, const struct stat_options *options);
+struct sheet_row *sheet_add_row(struct sheet *sheet, unsigned int cgroup, int id,
+				const struct stat_options *options);
 
 /* Adds what happened between two such sheets to `results`, as one more run. */
 void sheet_add_difference(struct sheet *results, const struct sheet *before,
@@ -83,8 +98,11 @@ void sheet_add_idle_runs(struct sheet *results, unsigned int event, unsigned int
 void sheet_mark_partial(struct sheet *results, unsigned int event);
 bool sheet_has_mark(const struct sheet *sheet, uint32_t mark);
 
-/* For a span in which counting was disabled throughout: its counts are unknown, rather than 0. */
-void sheet_forget_counts(struct sheet *results, const struct plan *plan);
+/*
+ * For a span in which counting was disabled throughout: its counts are unknown, rather than 0.
+ * `times_too` is for one that ended before the times began.
+ */
+void sheet_forget_counts(struct sheet *results, const struct plan *plan, bool times_too);
 
 /* A thread keeps the name that it was first seen with, since /proc forgets it at exit. */
 void sheet_keep_labels(struct sheet *sheet, const struct sheet *earlier);

@@ -39,22 +39,25 @@ static void note_how_run_ended(struct counting *counting, const struct run *run,
 }
 
 /* For -v: each count before it is scaled, with the times that it was enabled and running. */
-static void print_raw_counts(const struct counting *counting, unsigned int pass)
+static void print_raw_counts(const struct counting *counting, unsigned int pass,
+			     unsigned int cgroup)
 {
-	const struct sheet *totals = &counting->totals;
+	struct sheet totals = sheet_of_cgroup(&counting->totals, cgroup);
+	const struct plan *plan = &counting->plan;
+	const char *name = plan->cgroups.nr ? plan->cgroups.entry[cgroup].name : "";
 
-	for (unsigned int i = 0; i < totals->nr_events; i++) {
-		const struct stat_event *event = &counting->plan.events[i];
+	for (unsigned int i = 0; i < totals.nr_events; i++) {
+		const struct stat_event *event = &plan->events[i];
 		uint64_t count = 0, enabled = 0, running = 0;
 
-		for (unsigned int r = 0; r < totals->nr_rows; r++) {
-			count += totals->rows[r].cells[i].count;
-			enabled += totals->rows[r].cells[i].enabled;
-			running += totals->rows[r].cells[i].running;
+		for (unsigned int r = 0; r < totals.nr_rows; r++) {
+			count += totals.rows[r].cells[i].count;
+			enabled += totals.rows[r].cells[i].enabled;
+			running += totals.rows[r].cells[i].running;
 		}
-		if (is_from(event, pass, event->source))
-			fprintf(stderr, "%s: %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", event->name,
-				count, enabled, running);
+		if (is_from(event, pass, event->source) && is_shown_for(plan, i, cgroup))
+			fprintf(stderr, "%s: %" PRIu64 " %" PRIu64 " %" PRIu64 "%s%s\n",
+				event->name, count, enabled, running, *name ? " " : "", name);
 	}
 }
 
@@ -68,7 +71,8 @@ static void add_run_to_results(struct counting *counting, const struct run *run,
 	if ((run->interrupted || run->target_exited) && counting->passes[pass].runs)
 		return;
 	if (counting->options.verbose && !counting->options.quiet)
-		print_raw_counts(counting, pass);
+		for (unsigned int cgroup = 0; cgroup < nr_cgroup_indices(&counting->plan); cgroup++)
+			print_raw_counts(counting, pass, cgroup);
 	note_how_run_ended(counting, run, pass);
 	sheet_add_difference(results, &(struct sheet){}, &counting->totals);
 	if (counting->options.table_of_runs) {
@@ -181,7 +185,7 @@ static void finish_results(struct counting *counting)
 		counting->report.flaws |= history->runs ? flaws : FLAW_PASS_NOT_RUN;
 	}
 	if (!counting->ever_enabled) {
-		sheet_forget_counts(results, &counting->plan);
+		sheet_forget_counts(results, &counting->plan, true);
 		counting->report.flaws |= FLAW_NEVER_ENABLED;
 	}
 }
@@ -217,7 +221,7 @@ int cmd_stat(int argc, char **argv)
 	struct stat_options *options = &counting.options;
 	uint64_t runs;
 
-	/* Threads' names are checked as UTF-8, which JSON demands. */
+	/* The names of threads and cgroups are checked as UTF-8, which JSON demands. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	stat_parse_options(options, argc, argv);
 	open_output(options);

@@ -68,6 +68,7 @@ const char *mark_words(uint32_t marks);
 struct line {
 	long double value;
 	const char *label, *event, *unit;
+	const char *cgroup;  /* NULL if there is no column for it */
 	const char *missing; /* what stands in place of the value, or NULL */
 	int id, decimals;
 	enum grouping grouping; /* what the label names */
@@ -80,7 +81,7 @@ struct line {
 	bool metric_estimated; /* the value is no estimate, but another input of its metric is */
 };
 
-/* A line with the row's label, and nothing else. */
+/* A line with the row's label and cgroup, and nothing else. */
 struct line row_line(const struct report *report, const struct sheet_row *row);
 
 /* metric_only.c */

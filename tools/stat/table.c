@@ -12,6 +12,7 @@
 #define MIN_NAME_WIDTH 24
 #define METRIC_UNIT_WIDTH 26
 #define MIN_METRIC_WIDTH 20
+#define MIN_CGROUP_WIDTH 16
 #define PLACE_WIDTH 18
 #define CPUS_WIDTH 6
 #define GROUPED_SIZE 96
@@ -42,6 +43,12 @@ static int name_width(const struct plan *plan)
 		if (strlen(plan->events[i].name) > width)
 			width = strlen(plan->events[i].name);
 	return width;
+}
+
+static void print_cgroup(FILE *out, const struct plan *plan, const char *name)
+{
+	if (plan->cgroups.nr)
+		fprintf(out, " %-*s", MAX(MIN_CGROUP_WIDTH, plan->cgroups.name_width), name);
 }
 
 /* Groups with commas whatever the locale, so that a table reads the same everywhere. */
@@ -140,6 +147,7 @@ static void print_columns(FILE *out, const struct report *report, const struct l
 		value = group_digits(line, !report->options->plain_numbers, number);
 	fprintf(out, "%*s %-*s %-*s", VALUE_WIDTH, value, unit_width(report->plan), unit,
 		name_width(report->plan), line->event ?: "");
+	print_cgroup(out, report->plan, line->cgroup);
 
 	if (metric->unit)
 		fprintf(out, " # %8.*f%c %-*s", metric->decimals, metric->value,
@@ -176,11 +184,13 @@ void table_print_metrics(const struct report *report, const struct metric_line *
 
 	if (heading) {
 		print_row_titles(report);
+		print_cgroup(out, report->plan, "cgroup");
 		for (unsigned int i = 0; i < line->nr; i++)
 			fprintf(out, "  %*s", MIN_METRIC_WIDTH, line->columns[i].title);
 		fputc('\n', out);
 	}
 	print_row_label(out, report, &line->row);
+	print_cgroup(out, report->plan, line->row.cgroup);
 	for (unsigned int i = 0; i < line->nr; i++) {
 		const struct metric *metric = &line->columns[i].metric;
 		char *text = metric->unit ? format_text("%.*f%s", metric->decimals, metric->value,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Which events the options of `perfctr stat` ask for: named ones, the metrics', and the default. */
+#include <stdlib.h>
+
 #include "stat.h"
 
 #define DEFAULT_EVENTS \
@@ -38,6 +40,7 @@ static void add_metrics(struct plan *plan, const struct stat_options *options)
 {
 	const struct schedule *schedule = &plan->selection.schedule;
 
+	selection_demand_mode(options->target.mode);
 	if (wants_level_2(options))
 		select_topdown(&plan->selection);
 	else if (options->topdown)
@@ -57,11 +60,17 @@ static void add_metrics(struct plan *plan, const struct stat_options *options)
 
 static void add_named_events(struct plan *plan, const struct stat_options *options)
 {
-	for (unsigned int i = 0; i < options->nr_lists; i++)
+	unsigned int *list_ends = must(calloc(options->nr_lists + 1, sizeof(*list_ends)));
+
+	for (unsigned int i = 0; i < options->nr_lists; i++) {
 		if (plan_add_events(plan, options, options->lists[i], NAMED) > PERFCTR_MAX_EVENTS &&
-		    options->strict && !options->passes)
+		    options->strict && !options->passes && !options->nr_cgroup_flags)
 			die("one -e takes at most %d events; for more, use several -e and --passes",
 			    PERFCTR_MAX_EVENTS);
+		list_ends[i] = plan->nr_typed;
+	}
+	plan_pair_cgroups(plan, options, list_ends);
+	free(list_ends);
 }
 
 static void add_default_events(struct plan *plan, const struct stat_options *options)
@@ -76,8 +85,11 @@ static void add_default_events(struct plan *plan, const struct stat_options *opt
 
 void plan_read_events(struct plan *plan, const struct stat_options *options)
 {
+	unsigned int nr_named;
+
 	*plan = (struct plan){ .nr_passes = 1, .multiplex = options->multiplex };
 	add_named_events(plan, options);
+	nr_named = plan->nr_events;
 	add_metrics(plan, options);
 	if (options->no_events)
 		return;
@@ -88,4 +100,5 @@ void plan_read_events(struct plan *plan, const struct stat_options *options)
 	for (unsigned int i = 1; options->one_group && i < plan->nr_events; i++)
 		if (plan->events[i].origin == NAMED)
 			plan->events[i].event.flags |= PERFCTR_EVENT_GROUPED;
+	plan_finish_cgroups(plan, options, nr_named);
 }
