@@ -85,6 +85,33 @@ static void explain_no_pebs(const struct refused *refused, struct words *words)
 		set_step(words, "leave out :p or, from perfmon v6 on, use shared mode");
 }
 
+static bool is_hardware(const struct perfctr_event *event)
+{
+	return event && event->type != PERFCTR_TYPE_SOFTWARE;
+}
+
+static void explain_cannot_sample(const struct refused *refused, struct words *words)
+{
+	if (is_hardware(refused->event)) {
+		set_cause(words, "this CPU's counters raise no interrupt, so they only count");
+		set_step(words, "sample cpu-clock; if the CPU has an APIC, boot with lapic");
+	} else {
+		set_cause(words, "this event only counts");
+		set_step(words, "sample a hardware event, cpu-clock or page-faults");
+	}
+}
+
+static void explain_cannot_filter(const struct refused *refused, struct words *words)
+{
+	if (is_hardware(refused->event)) {
+		set_cause(words, "this CPU's counters can't tell user from kernel mode");
+		set_step(words, "count both, with no :u or :k, which needs root or CAP_PERFMON");
+	} else {
+		set_cause(words, "this event can't tell user from kernel mode");
+		set_step(words, "leave out its :u or :k");
+	}
+}
+
 static void explain_perf_refused(const struct refused *refused, struct words *words)
 {
 	set_cause(words, "it counts through perf here, which refused it (%s)",
@@ -119,7 +146,8 @@ static const struct explanation {
 	[PERFCTR_NO_COUNTER] = { ENOSPC, .find = pfc_explain_no_counter },
 	[PERFCTR_EXTRA_CONFLICT] = { ENOSPC, .find = pfc_explain_extra_conflict },
 	[PERFCTR_SMT_UNSAFE] = { EOPNOTSUPP,
-				 .cause = "on this CPU it corrupts the sibling thread's counters",
+				 .cause =
+					 "on this CPU it corrupts the sibling thread's counters, or counts its work too",
 				 .step = "boot with nosmt, or choose another event" },
 	[PERFCTR_KERNEL_DENIED] = { EACCES, .find = pfc_explain_kernel_denied },
 	[PERFCTR_TARGET_DENIED] = { EACCES, .find = pfc_explain_target_denied },
@@ -132,11 +160,8 @@ static const struct explanation {
 	[PERFCTR_TOO_MANY_TASKS] = { E2BIG, .find = explain_too_many_tasks,
 				     .step = "count some of them, or raise /sys/module/perfctr/parameters/max_tasks" },
 	[PERFCTR_BAD_PERIOD] = { ERANGE, .find = pfc_explain_bad_period },
-	[PERFCTR_CANNOT_SAMPLE] = { EOPNOTSUPP, .cause = "this event only counts",
-				    .step = "sample a hardware event, cpu-clock or page-faults" },
-	[PERFCTR_CANNOT_FILTER] = { EOPNOTSUPP,
-				    .cause = "this event can't tell user from kernel mode",
-				    .step = "leave out its :u or :k" },
+	[PERFCTR_CANNOT_SAMPLE] = { EOPNOTSUPP, .find = explain_cannot_sample },
+	[PERFCTR_CANNOT_FILTER] = { EOPNOTSUPP, .find = explain_cannot_filter },
 	[PERFCTR_NO_PEBS] = { EOPNOTSUPP, .cause = NEEDS_PEBS ", and this machine has none to use",
 			      .step = "sample an ordinary event without :p",
 			      .find = explain_no_pebs },
@@ -162,6 +187,14 @@ static const struct explanation {
 			     .cause =
 				     "on AMD, precise and memory samples need IBS, and this machine has none (most VMs hide it)",
 			     .step = "sample an ordinary event without :p" },
+	[PERFCTR_NO_PERF_DRIVER] = { EOPNOTSUPP,
+				     .cause =
+					     "shared mode counts through perf, which has no driver for this CPU",
+				     .step = "demand no mode, and write 'pause' to " LEASE_PARAMETER },
+	[PERFCTR_TSC_IN_USE] = { ENODEV,
+				 .cause =
+					 "counting would ruin this WinChip's TSC, which the kernel uses",
+				 .step = "boot a kernel without CONFIG_X86_TSC, with notsc; " SOFTWARE_STILL_WORKS },
 };
 
 static const struct explanation *find_explanation(__u32 reason)

@@ -84,7 +84,8 @@ void list_append(char **list, const char *item)
 bool lacks_a_pmu(const struct perfctr_refusal *refusal)
 {
 	return refusal->reason == PERFCTR_NO_PMU || refusal->reason == PERFCTR_UNSUPPORTED_PMU ||
-	       refusal->reason == PERFCTR_DEAD_PMU || refusal->reason == PERFCTR_FAULTY_PMU;
+	       refusal->reason == PERFCTR_DEAD_PMU || refusal->reason == PERFCTR_FAULTY_PMU ||
+	       refusal->reason == PERFCTR_TSC_IN_USE;
 }
 
 uint64_t now_ns(void)

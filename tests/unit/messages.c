@@ -9,7 +9,7 @@
 #undef PRINTF_LIKE
 #include "harness.h"
 
-#define LAST_REASON PERFCTR_NO_IBS
+#define LAST_REASON PERFCTR_TSC_IN_USE
 
 static struct perfctr_error explain(struct perfctr_config config, const char *list)
 {

@@ -84,9 +84,12 @@ static const char *fall_back_to_cpu_clock(const struct record_request *request
 					  __attribute__((unused)),
 					  const struct perfctr_refusal *refusal)
 {
-	if (!lacks_a_pmu(refusal))
+	if (refusal->reason == PERFCTR_CANNOT_SAMPLE)
+		warnx("this CPU's counters raise no interrupt: sampling cpu-clock instead of cycles");
+	else if (lacks_a_pmu(refusal))
+		warnx("this machine has no usable hardware counters: sampling cpu-clock instead of cycles");
+	else
 		return NULL;
-	warnx("this machine has no usable hardware counters: sampling cpu-clock instead of cycles");
 	return "cpu-clock";
 }
 
