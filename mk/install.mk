@@ -15,6 +15,8 @@ SYSTEM_PREFIX ?= $(if $(filter /usr /usr/local,$(PREFIX:%/=%)),/usr,$(PREFIX))
 DKMS_DIR = $(SYSTEM_PREFIX)/src/perfctr-$(VERSION)
 UDEV_FILE = $(SYSTEM_PREFIX)/lib/udev/rules.d/60-perfctr.rules
 COMPLETION_FILE = $(DATADIR)/bash-completion/completions/perfctr
+UNIT_FILE = $(PREFIX)/lib/systemd/system/perfctr-export.service
+RULES_FILE = $(DATADIR)/perfctr/perfctr.rules.yml
 LIVE = $(if $(DESTDIR),,$(filter /usr,$(SYSTEM_PREFIX)))
 
 # Release 1.0.0 installed a modprobe.d file, and the script that it names. An upgrade removes both.
@@ -34,7 +36,7 @@ endef
 # $(call put,MODE,SOURCE,TARGET) installs a file; $(call fill,SOURCE,TARGET) fills in its @NAMES@.
 put = @echo '  INSTALL $(DESTDIR)$(3)' && install -D -m $(1) $(2) '$(DESTDIR)$(3)'
 fill = @echo '  INSTALL $(DESTDIR)$(2)' && \
-	sed $(foreach name,VERSION PREFIX LIBDIR INCLUDEDIR PFM_LIBS, \
+	sed $(foreach name,VERSION PREFIX BINDIR LIBDIR INCLUDEDIR PFM_LIBS, \
 		-e 's|@$(name)@|$($(name))|g') $(1) | install -D -m 644 /dev/stdin '$(DESTDIR)$(2)'
 
 .PHONY: install install-user install-module install-check
@@ -53,6 +55,8 @@ install-user: $(SHARED_LIB) $(STATIC_LIB) $(TOOL) ## the library, the command an
 	$(foreach file,$(HEADERS),$(call put,644,$(file),$(INCLUDEDIR)/$(notdir $(file)))$(newline))
 	$(call fill,packaging/perfctr.pc.in,$(LIBDIR)/pkgconfig/perfctr.pc)
 	$(call put,644,packaging/completion.bash,$(COMPLETION_FILE))
+	$(call fill,packaging/perfctr-export.service.in,$(UNIT_FILE))
+	$(call put,644,packaging/perfctr.rules.yml,$(RULES_FILE))
 	$(foreach page,$(MAN_PAGES),$(call fill,$(page),$(call man_file,$(page)))$(newline))
 	@$(if $(LIVE),/sbin/ldconfig)
 
@@ -72,6 +76,8 @@ install-module: install-check
 
 uninstall-user:
 	$(RM) '$(DESTDIR)$(BINDIR)/perfctr' '$(DESTDIR)$(COMPLETION_FILE)'
+	$(RM) '$(DESTDIR)$(UNIT_FILE)' '$(DESTDIR)$(RULES_FILE)'
+	@rmdir '$(DESTDIR)$(dir $(RULES_FILE))' 2>/dev/null || true
 	$(RM) $(foreach file,$(SONAME) libperfctr.so libperfctr.a pkgconfig/perfctr.pc, \
 		'$(DESTDIR)$(LIBDIR)/$(file)')
 	$(RM) $(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)')

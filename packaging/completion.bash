@@ -32,6 +32,7 @@ _perfctr_operand()
 	list:metric*) _perfctr_metrics "$1" ;;
 	list:*) _perfctr_offer_in_list "metric metricgroup $(_perfctr_names "$1")" ;;
 	import:*) _filedir -d ;;
+	export:*) _filedir ;;
 	esac
 }
 
@@ -44,7 +45,7 @@ _perfctr()
 	[[ ${words[1]} != mem ]] || subcommand+=(record)
 
 	if ((cword == 1)); then
-		_perfctr_offer 'stat record mem list import info --help --version'
+		_perfctr_offer 'stat record mem export list import info --help --version'
 		return
 	elif ((cword == ${#subcommand[@]})); then
 		_perfctr_offer record
@@ -67,6 +68,9 @@ _perfctr()
 	--control:*) _perfctr_offer 'fifo: fd:' && compopt -o nospace ;;
 	--pre:* | --post:*) _perfctr_offer "$(compgen -c -- "$cur")" ;;
 	--unit:* | --pmu-filter:*) _perfctr_offer "$(ls /sys/bus/event_source/devices)" ;;
+	-G:* | --cgroup:* | --for-each-cgroup:*)
+		_perfctr_offer_in_list "$(find /sys/fs/cgroup -mindepth 1 -type d -printf '%P\n' 2>/dev/null |
+			grep -x '[[:alnum:]_./@:-]*')" ;;
 	-o:* | --output:*) _filedir ;;
 	-p:* | --pid:*) _pids ;;
 	*:-*) _perfctr_offer "$("$1" "${subcommand[@]}" --help | grep -oE -- '--[a-z-]+' | sort -u)" ;;
