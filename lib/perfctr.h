@@ -158,6 +158,7 @@ struct perfctr_events {
 };
 
 #define PERFCTR_PARSE_USER_ONLY (1U << 0) /* an event with no modifier becomes ":u" */
+#define PERFCTR_PARSE_SAMPLED (1U << 1)	  /* all will get a period, so context-switches does too */
 
 /* `cpu_type` is a name from perfctr_cpu_type_name(), or NULL for this machine. */
 struct perfctr_events *perfctr_parse(const char *events, const char *cpu_type, unsigned int flags,

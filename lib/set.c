@@ -51,6 +51,8 @@ static int parse_events(struct perfctr *next, const char *list, unsigned int par
 {
 	const struct perfctr_options *options = &next->options;
 
+	if (options->period || options->frequency)
+		parse_flags |= PERFCTR_PARSE_SAMPLED;
 	perfctr_events_free(next->events);
 	next->events = perfctr_parse(list, NULL, parse_flags, error);
 	if (!next->events)

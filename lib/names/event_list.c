@@ -206,14 +206,15 @@ static int parse_item(struct list_parser *list)
 	return 0;
 }
 
-/* These events need no privilege in any mode, so PERFCTR_PARSE_USER_ONLY leaves them alone. */
-static bool ignores_modes(const struct perfctr_event *event)
+/* Counting these needs no privilege in any mode, so PERFCTR_PARSE_USER_ONLY leaves them alone. */
+static bool ignores_modes(const struct list_parser *list, const struct perfctr_event *event)
 {
+	bool sampled = event->period || list->flags & PERFCTR_PARSE_SAMPLED;
 	__u64 config = event->code[0].config;
 
 	return event->type == PERFCTR_TYPE_SOFTWARE &&
-	       (config == PERFCTR_TSC || config == PERFCTR_CONTEXT_SWITCHES ||
-		config == PERFCTR_CPU_MIGRATIONS);
+	       (config == PERFCTR_TSC || config == PERFCTR_CPU_MIGRATIONS ||
+		(config == PERFCTR_CONTEXT_SWITCHES && !sampled));
 }
 
 /* Adds the group's modifiers and the default modes to the event's flags, spec and name. */
@@ -228,7 +229,7 @@ static int finish_event(struct list_parser *list, unsigned int index, __u32 grou
 	if (event->flags & PERFCTR_EVENT_PRECISE)
 		event->barred |= pending->barred_if_precise;
 	if (!(event->flags & BOTH_MODES)) {
-		if (list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(event))
+		if (list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(list, event))
 			implied = PERFCTR_EVENT_USER;
 		event->flags |= implied ?: BOTH_MODES;
 	}
@@ -276,7 +277,7 @@ static bool parse_plain_item(struct list_parser *list)
 	events->name[events->nr] = list->out;
 	events->spec[events->nr++] = list->out;
 	*(char *)mempcpy(list->out, in, length) = '\0';
-	if (!mode && list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(event)) {
+	if (!mode && list->flags & PERFCTR_PARSE_USER_ONLY && !ignores_modes(list, event)) {
 		mode = PERFCTR_EVENT_USER;
 		pfc_modifiers_append(list->out + length, true, mode);
 	}
@@ -402,7 +403,7 @@ static int parse_text(struct list_parser *list)
 {
 	size_t length = strnlen(list->in, MAX_LIST_TEXT + 1);
 
-	if (list->flags & ~PERFCTR_PARSE_USER_ONLY)
+	if (list->flags & ~(PERFCTR_PARSE_USER_ONLY | PERFCTR_PARSE_SAMPLED))
 		return pfc_parse_fail(&list->parser, EINVAL, "unknown parser flags %#x",
 				      list->flags);
 	if (length > MAX_LIST_TEXT)

@@ -109,7 +109,7 @@ TEST_LOOP(any_kind_of_sample_has_the_registers_and_the_stack, "cpu", 4)
 		{ "instructions/period=100000/u", spin_a_while },
 		{ "task-clock/period=1000000/u", spin_for_the_clock },
 		{ "page-faults/period=1/u", take_faults },
-		{ "context-switches/period=1/u", take_naps },
+		{ "context-switches/period=1/", take_naps },
 	};
 	const struct perfctr_sample *sample;
 	struct lib_sampler sampler;

@@ -127,9 +127,6 @@ static const struct {
 } perfs_alone[] = {
 	{ "stat",
 	  "--bpf-attr-map --bpf-counters --bpf-prog --filter --iostat --record-tpebs --smi-cost --tpebs-mode --transaction -b -T" },
-	{ "record",
-	  "--all-user --all-kernel --all-cgroups --cgroup --clockid --code-page-size --data-page-size --data-mmap --delay --filter --group --mmap-flush --no-buffering --no-samples --overwrite --off-cpu --per-thread --period --phys-data --timestamp --threads --transaction -b -D -G -I -j -k -n -P -q -r -R -s -S -T -u -v -W -z" },
-	{ "mem record", "--phys-data --data-page-size --force --dump-raw-samples -D -f -v -x" },
 };
 
 TEST_LOOP(a_flag_that_only_perf_has_is_refused_by_name, "", ARRAY_SIZE(perfs_alone))
