@@ -254,7 +254,7 @@ TEST(overlong_text_is_refused, "")
 
 TEST(unknown_flags_and_cpu_types_are_refused, "")
 {
-	ck_assert_ptr_null(perfctr_parse("cycles", NULL, 2, NULL));
+	ck_assert_ptr_null(perfctr_parse("cycles", NULL, 4, NULL));
 	assert_rejected("cycles", "skylak", ENOENT, "CPU type 'skylak': did you mean 'skylake'?");
 }
 
