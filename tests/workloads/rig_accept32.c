@@ -6,6 +6,7 @@
  */
 #include <cpuid.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -118,11 +119,24 @@ static bool choose(int counter, uint32_t select)
 	return wrmsr(cpu->select, 0) && wrmsr(cpu->select, select << 16 * counter);
 }
 
+/* Another task can only add to a count. */
+static uint64_t least_count(int counter, uint32_t laps)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int attempt = 0; attempt < 3; attempt++) {
+		uint64_t count = run_loop(counter, laps).count;
+
+		least = count < least ? count : least;
+	}
+	return least;
+}
+
 /* What is left of a longer run after a shorter one is the loop alone. */
 static uint64_t user_count(int counter, uint32_t code)
 {
 	choose(counter, USER | code);
-	return run_loop(counter, 2 * LAPS).count - run_loop(counter, LAPS).count;
+	return least_count(counter, 2 * LAPS) - least_count(counter, LAPS);
 }
 
 static bool counts_exactly(int counter, enum event event)
@@ -253,6 +267,9 @@ int main(int argc, char **argv)
 		perror("/dev/cpu/0/msr");
 		return 2;
 	}
+	/* The counters would count the other tasks too. */
+	pthread_setschedparam(pthread_self(), SCHED_FIFO,
+			      &(struct sched_param){ .sched_priority = 1 });
 
 	CHECK(events_are_exact_on_each_counter);
 	CHECK(a_counter_wraps_at_its_width);
