@@ -18,7 +18,7 @@ build_zlib()
 build_elfutils()
 {
 	./configure --host=i586-linux-musl --prefix=/usr --includedir="$include" --libdir="$lib" \
-		--disable-{debuginfod,libdebuginfod,demangler,dependency-tracking,nls,symbol-versioning} \
+		--disable-{debuginfod,libdebuginfod,dependency-tracking,nls,symbol-versioning} \
 		--without-{bzlib,lzma,zstd} ac_cv_search_{argp_parse,fts_close,_obstack_free}='none required'
 	make -C libelf libelf.a CFLAGS="$CFLAGS -Wno-error"
 	cp libelf/libelf.a "$root$lib"
@@ -62,7 +62,7 @@ build_busybox()
 	local name
 
 	# Its allnoconfig ignores KCONFIG_ALLCONFIG, and of two settings the first holds.
-	make allnoconfig
+	make allnoconfig >/dev/null
 	{ rows "$vm/busybox.config" && grep 'is not set$' .config; } >wanted
 	mv wanted .config
 	make oldconfig < <(yes '') >/dev/null
