@@ -4,9 +4,9 @@
 
 BENCH_CPUS ?= skylake zen4 alderlake arrowlake k8
 
-# PAPI's row is skipped where libpapi-dev is missing.
+# PAPI's rows are skipped where libpapi-dev is missing.
 PAPI_LIBS := $(shell $(PKG_CONFIG) --libs papi 2>/dev/null)
-$(call objects,tests/bench/papi.c): BASE_CPPFLAGS += $(if $(PAPI_LIBS),-DHAVE_PAPI)
+$(call objects,tests/bench/papi.c tests/bench/regions.c): BASE_CPPFLAGS += $(if $(PAPI_LIBS),-DHAVE_PAPI)
 
 .PHONY: bench bench-import
 bench-import: ## time an import of Linux's lists, and the first use of an imported name

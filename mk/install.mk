@@ -24,20 +24,36 @@ OLD_MODPROBE_FILE = $(DESTDIR)$(SYSTEM_PREFIX)/lib/modprobe.d/perfctr.conf
 OLD_SCRIPT_DIR = $(shell sed -n 's|^install perfctr \(/.*/perfctr\)/watchdog load .*|\1|p' \
 	'$(OLD_MODPROBE_FILE)' 2>/dev/null)
 
-HEADERS := lib/perfctr.h include/uapi/perfctr_abi.h
+LIBRARIES := perfctr perfctr-regions
+HEADERS := lib/perfctr.h include/uapi/perfctr_abi.h $(wildcard lib/regions/perfctr_regions.*)
+CMAKE_FILES := perfctrConfig.cmake perfctrConfigVersion.cmake
 MAN_PAGES := $(wildcard man/*.[1-8])
 man_file = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
+CMAKE_DIR = $(LIBDIR)/cmake/perfctr
+INCLUDEDIR_FROM_LIBDIR = $(shell realpath -m --relative-to='$(DESTDIR)$(LIBDIR)' '$(DESTDIR)$(INCLUDEDIR)')
+POINTER_SIZE = $(shell echo __SIZEOF_POINTER__ | $(CC) $(CFLAGS) -E -P -)
 
 define newline
 
 
 endef
 
-# $(call put,MODE,SOURCE,TARGET) installs a file; $(call fill,SOURCE,TARGET) fills in its @NAMES@.
+# $(call put,MODE,SOURCE,TARGET) installs a file; $(call fill,SOURCE,TARGET[,MORE NAMES]) fills
+# in its @NAMES@.
 put = @echo '  INSTALL $(DESTDIR)$(3)' && install -D -m $(1) $(2) '$(DESTDIR)$(3)'
 fill = @echo '  INSTALL $(DESTDIR)$(2)' && \
-	sed $(foreach name,VERSION PREFIX BINDIR LIBDIR INCLUDEDIR PFM_LIBS, \
+	sed $(foreach name,VERSION PREFIX BINDIR LIBDIR INCLUDEDIR PFM_LIBS $(3), \
 		-e 's|@$(name)@|$($(name))|g') $(1) | install -D -m 644 /dev/stdin '$(DESTDIR)$(2)'
+
+define put_library
+$(call put,644,$(BUILD)/lib/lib$(1).so.1,$(LIBDIR)/lib$(1).so.1)
+@ln -sf lib$(1).so.1 '$(DESTDIR)$(LIBDIR)/lib$(1).so'
+$(call put,644,$(BUILD)/lib/lib$(1).a,$(LIBDIR)/lib$(1).a)
+$(call fill,packaging/$(1).pc.in,$(LIBDIR)/pkgconfig/$(1).pc)
+endef
+
+put_cmake_file = $(call fill,packaging/cmake/$(1).in,$(CMAKE_DIR)/$(1),INCLUDEDIR_FROM_LIBDIR POINTER_SIZE)
 
 .PHONY: install install-user install-module install-check
 .PHONY: uninstall uninstall-user uninstall-module
@@ -47,13 +63,11 @@ uninstall: uninstall-module uninstall-user ## undo install
 install-check:
 	@$(if $(LIVE),packaging/setup check)
 
-install-user: $(SHARED_LIB) $(STATIC_LIB) $(TOOL) ## the library, the command and their manuals
+install-user: $(SHARED_LIB) $(STATIC_LIB) $(TOOL) ## the libraries, the command and their manuals
 	$(call put,755,$(TOOL),$(BINDIR)/perfctr)
-	$(call put,644,$(BUILD)/lib/$(SONAME),$(LIBDIR)/$(SONAME))
-	@ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libperfctr.so'
-	$(call put,644,$(STATIC_LIB),$(LIBDIR)/libperfctr.a)
+	$(foreach library,$(LIBRARIES),$(call put_library,$(library))$(newline))
 	$(foreach file,$(HEADERS),$(call put,644,$(file),$(INCLUDEDIR)/$(notdir $(file)))$(newline))
-	$(call fill,packaging/perfctr.pc.in,$(LIBDIR)/pkgconfig/perfctr.pc)
+	$(foreach file,$(CMAKE_FILES),$(call put_cmake_file,$(file))$(newline))
 	$(call put,644,packaging/completion.bash,$(COMPLETION_FILE))
 	$(call fill,packaging/perfctr-export.service.in,$(UNIT_FILE))
 	$(call put,644,packaging/perfctr.rules.yml,$(RULES_FILE))
@@ -78,8 +92,9 @@ uninstall-user:
 	$(RM) '$(DESTDIR)$(BINDIR)/perfctr' '$(DESTDIR)$(COMPLETION_FILE)'
 	$(RM) '$(DESTDIR)$(UNIT_FILE)' '$(DESTDIR)$(RULES_FILE)'
 	@rmdir '$(DESTDIR)$(dir $(RULES_FILE))' 2>/dev/null || true
-	$(RM) $(foreach file,$(SONAME) libperfctr.so libperfctr.a pkgconfig/perfctr.pc, \
-		'$(DESTDIR)$(LIBDIR)/$(file)')
+	$(RM) $(foreach file,lib%.so.1 lib%.so lib%.a pkgconfig/%.pc, \
+		$(foreach library,$(LIBRARIES),'$(DESTDIR)$(LIBDIR)/$(subst %,$(library),$(file))'))
+	$(RM) -r '$(DESTDIR)$(CMAKE_DIR)'
 	$(RM) $(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)')
 	$(RM) $(foreach page,$(MAN_PAGES),'$(DESTDIR)$(call man_file,$(page))')
 	@$(if $(LIVE),/sbin/ldconfig)

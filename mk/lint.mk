@@ -24,7 +24,7 @@ checkpatch = echo $(1) | xargs -r -n 8 -P $(shell nproc) $(CHECKPATCH) --no-tree
 # passes 0 for a pointer.
 SPARSE_FLAGS := -Wsparse-error -Wno-non-pointer-null -D'__builtin_ia32_rdtsc()=0ULL' \
 	-D'__builtin_ia32_rdpmc(counter)=(0ULL + (counter))' -D'__builtin_ia32_lfence()=' \
-	-D__STDC_NO_VLA__
+	-D__STDC_NO_VLA__ -D__noplt__=
 
 .PHONY: format lint lint-style lint-format lint-shell lint-checkpatch lint-user lint-module lint-layers
 format: ## reformat the C code
@@ -54,7 +54,7 @@ lint-user:
 	@echo '  LINT    user space: -Werror with and without libpfm4, sparse'
 	@$(MAKE) -s user BUILD=build/lint WERROR=1
 	@$(MAKE) -s user BUILD=build/lint/no-libpfm WERROR=1 LIBPFM=0
-	@echo $(USER_SRCS) | CHECK=sparse xargs -r -n 1 cgcc -no-compile $(SPARSE_FLAGS) \
+	@echo $(USER_SRCS) $(REGIONS_SRCS) | CHECK=sparse xargs -r -n 1 cgcc -no-compile $(SPARSE_FLAGS) \
 		$(BASE_CPPFLAGS) -std=gnu11 -Imodule/x86/events -Itools $(JSON_CFLAGS)
 
 lint-module:
@@ -64,4 +64,4 @@ lint-module:
 lint-layers: lint-user lint-module
 	@echo '  LINT    layers'
 	@tests/layers build/lint/module/$$(cat "$$(tests/vm/kernel --dir $(LINT_KERNEL))/release")/module \
-		$(LIB_OBJECTS:$(BUILD)/%=build/lint/%)
+		$(patsubst $(BUILD)/%,build/lint/%,$(LIB_OBJECTS) $(REGIONS_OBJECTS))

@@ -21,7 +21,7 @@ $(TARBALL): FORCE
 		--transform 's|^|$(DIST)/|S' --owner=0 --group=0 --numeric-owner --mode=go=u-w \
 		--mtime=@$(SOURCE_DATE_EPOCH)
 
-deb: $(TARBALL) ## the four Debian packages, in build/deb
+deb: $(TARBALL) ## the Debian packages, in build/deb
 	@$(RM) -r $(DEB_DIR) && mkdir -p $(DEB_DIR) && tar -x -f $< -C $(DEB_DIR)
 	@cd $(DEB_DIR)/$(DIST) && cp -r packaging/debian . && \
 		sed -i -e 's|@VERSION@|$(VERSION)|' -e 's|@MAINTAINER@|$(DEBFULLNAME) <$(DEBEMAIL)>|' \

@@ -33,6 +33,8 @@ _perfctr_operand()
 	list:*) _perfctr_offer_in_list "metric metricgroup $(_perfctr_names "$1")" ;;
 	import:*) _filedir -d ;;
 	export:*) _filedir ;;
+	regions:regions) _perfctr_offer report ;;
+	regions:*) _filedir ;;
 	esac
 }
 
@@ -45,7 +47,7 @@ _perfctr()
 	[[ ${words[1]} != mem ]] || subcommand+=(record)
 
 	if ((cword == 1)); then
-		_perfctr_offer 'stat record mem export list import info --help --version'
+		_perfctr_offer 'stat record mem regions export list import info --help --version'
 		return
 	elif ((cword == ${#subcommand[@]})); then
 		_perfctr_offer record
@@ -72,6 +74,7 @@ _perfctr()
 		_perfctr_offer_in_list "$(find /sys/fs/cgroup -mindepth 1 -type d -printf '%P\n' 2>/dev/null |
 			grep -x '[[:alnum:]_./@:-]*')" ;;
 	-o:* | --output:*) _filedir ;;
+	--dir:*) _filedir -d ;;
 	-p:* | --pid:*) _pids ;;
 	*:-*) _perfctr_offer "$("$1" "${subcommand[@]}" --help | grep -oE -- '--[a-z-]+' | sort -u)" ;;
 	*) _perfctr_operand "$1" ;;

@@ -17,6 +17,7 @@ static const struct subcommand {
 	{ "stat", cmd_stat, "count events in a command, a running process or the machine" },
 	{ "record", cmd_record, "sample events into a perf.data file" },
 	{ "mem", cmd_mem, "sample loads and stores, with their latency and data source" },
+	{ "regions", cmd_regions, "count the regions that a program marks, in all its threads" },
 	{ "export", cmd_export, "keep counting the machine and its cgroups, for Prometheus" },
 	{ "list", cmd_list, "show the events and metrics that have names" },
 	{ "import", cmd_import, "read the vendor's lists of events and metrics" },

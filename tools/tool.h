@@ -45,6 +45,7 @@ int cmd_info(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_mem(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_regions(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
 
 /* For after a message about the command line: points to `command` --help, and exits. */

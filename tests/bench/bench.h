@@ -129,6 +129,7 @@ extern const struct event usual_events[NR_EVENTS], other_events[NR_EVENTS];
 
 #define INSTRUCTIONS 0 /* in usual_events */
 #define USUAL_NAMES "instructions:u,cycles:u,branches:u,branch-misses:u"
+#define USUAL_PAPI_NAMES "perf::INSTRUCTIONS,perf::CYCLES,perf::BRANCHES,perf::BRANCH-MISSES"
 
 /* perf.c: read_mapped for a known number of events. */
 operation perf_read_4, perf_read_1;
@@ -170,6 +171,12 @@ struct job {
 /* `descriptor` is the number of an inherited file that holds the job. */
 int run_worker(const char *descriptor);
 
+/* regions.c: `words` are a side's name, "nested" or "outermost", and "cycles" or "instructions". */
+int run_region_worker(char **words);
+
+/* papi.c: NULL, or why PAPI can't be compared on this machine. */
+const char *what_papi_lacks(void);
+
 /* tools.c and tool_checks.c */
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -193,6 +200,7 @@ row_fn row_siblings, row_switch, row_switch_unmapped, row_switch_both, row_switc
 row_fn row_bystander, row_start_stop, row_start_stop_unmapped, row_fork_exit;
 row_fn row_lifecycle, row_lifecycle_warm, row_lifecycle_all_cpus;
 row_fn row_read_fast, row_read_fast_1, row_read_clock, row_read_papi;
+row_fn row_region, row_region_nested;
 row_fn row_read_syscall, row_read_all_cpus;
 row_fn row_switch_cgroups, row_sample_dwarf;
 row_fn row_sample, row_mem_sample, row_mem_sample_single, row_mem_sample_own;

@@ -91,6 +91,8 @@ int main(int argc, char **argv)
 	bool use_cycles = false, with_growth = false;
 	int option;
 
+	if (argc == 5 && !strcmp(argv[1], "--region-worker"))
+		return run_region_worker(argv + 2);
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		if (option == 'c')
 			judging = true;

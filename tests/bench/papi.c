@@ -21,18 +21,43 @@ static uint64_t papi_value(int cpu, int event)
 	return values[event];
 }
 
+/* Returns NULL, or why PAPI can't be compared here. Either way close_papi() must follow. */
+static const char *open_papi(void)
+{
+	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
+		return "PAPI doesn't start here";
+	if (PAPI_create_eventset(&events) != PAPI_OK)
+		return "PAPI has no component for this CPU";
+	for (int i = 0; i < NR_EVENTS; i++) {
+		if (PAPI_add_named_event(events, names[i]) != PAPI_OK)
+			return "PAPI can't count these events on this CPU";
+	}
+	if (!PAPI_get_component_info(PAPI_get_eventset_component(events))->fast_counter_read)
+		return "PAPI doesn't use RDPMC here";
+	return NULL;
+}
+
+static void close_papi(void)
+{
+	if (events != PAPI_NULL) {
+		PAPI_cleanup_eventset(events);
+		PAPI_destroy_eventset(&events);
+	}
+	PAPI_shutdown();
+}
+
+const char *what_papi_lacks(void)
+{
+	const char *lack = open_papi();
+
+	close_papi();
+	return lack;
+}
+
 static struct cost measure_papi(void)
 {
 	struct cost cost;
 
-	if (PAPI_create_eventset(&events) != PAPI_OK)
-		return skipped("PAPI has no component for this CPU");
-	for (int i = 0; i < NR_EVENTS; i++) {
-		if (PAPI_add_named_event(events, names[i]) != PAPI_OK)
-			return skipped("PAPI can't count these events on this CPU");
-	}
-	if (!PAPI_get_component_info(PAPI_get_eventset_component(events))->fast_counter_read)
-		return skipped("PAPI doesn't use RDPMC here");
 	require(PAPI_start(events) == PAPI_OK, "PAPI_start failed");
 	cost = measure(papi_read);
 	require_counting(&(struct side){ .name = "PAPI", .value = papi_value }, papi_read,
@@ -43,16 +68,14 @@ static struct cost measure_papi(void)
 
 struct cost row_read_papi(const struct side *side)
 {
+	const char *lack;
 	struct cost cost;
 
 	if (side != &perf_side)
 		return row_read_fast(side);
-	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
-		return skipped("PAPI doesn't start here");
-	cost = measure_papi();
-	PAPI_cleanup_eventset(events);
-	PAPI_destroy_eventset(&events);
-	PAPI_shutdown();
+	lack = open_papi();
+	cost = lack ? skipped(lack) : measure_papi();
+	close_papi();
 	return cost;
 }
 #else

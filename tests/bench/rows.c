@@ -26,6 +26,8 @@ const struct row rows[] = {
 	{ "read_fast_1",	 row_read_fast_1,	  { .floor = 0.97, MSR_WRITES(0) },		{ .floor = 0.97 } },
 	{ "read_clock",		 row_read_clock,	  { .target = 1.5, .goal = 2.5 },	{ .floor = 1.64 } },
 	{ "read_papi",		 row_read_papi,		  { .floor = 10.3 },			{ .floor = 10.3 } },
+	{ "region",		 row_region,		  { .target = 10, MSR_WRITES(0) },	{ .target = 10 } },
+	{ "region_nested",	 row_region_nested,	  { .floor = 5.69 },			{ .floor = 5.69 } },
 	{ "read_syscall",	 row_read_syscall,	  { .target = 2.3, .goal = 3, MSR_WRITES(0) }, { .floor = 3.04 } },
 	{ "read_all_cpus",	 row_read_all_cpus,	  { .floor = 1.92 },			{ .floor = 1.94 } },
 	{ "lifecycle",		 row_lifecycle,		  { .target = 3, .goal = 5 },		{ .floor = 2.70 } },

@@ -159,6 +159,7 @@ static char *find_inputs(struct measure *measure, const struct maker *maker)
 	char *refusal = NULL;
 
 	formula_find_inputs(&measure->formula, measure->root, used);
+	measure->uses_seconds = used[SECONDS_INPUT];
 	measure->inputs = must(calloc(maker->nr_names, sizeof(*measure->inputs)));
 	for (unsigned int i = 0; i < maker->nr_names && !refusal; i++) {
 		struct measure_input *input = &measure->inputs[measure->nr_inputs];
@@ -204,8 +205,10 @@ char *measure_make(struct measure *measure, const struct catalog *catalog,
 	else
 		refusal = find_inputs(measure, &maker);
 
-	for (unsigned int i = 0; i < maker.nr_names; i++)
+	for (unsigned int i = 0; i < maker.nr_names; i++) {
+		measure->uses_machine |= *maker.names[i].text == '#';
 		free(maker.names[i].text);
+	}
 	free(maker.names);
 	return refusal;
 }

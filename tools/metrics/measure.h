@@ -16,7 +16,9 @@ struct measure_input {
 struct measure {
 	char *label; /* its unit and name, as perf shows them */
 	double scale;
-	bool is_share; /* one of top-down's, which is shown as a percentage */
+	bool is_share;	   /* one of top-down's, which is shown as a percentage */
+	bool uses_seconds; /* duration_time */
+	bool uses_machine; /* a #constant, which is this machine's */
 	struct measure_input *inputs;
 	unsigned int nr_inputs;
 

@@ -54,7 +54,8 @@ static char *add_measure(struct selection *selection, const struct catalog *cata
 	char *refusal = measure_make(&measure, catalog, metric);
 	bool is_new = true;
 
-	for (unsigned int i = 0; i < measure.nr_inputs && !refusal; i++) {
+	for (unsigned int i = 0; i < measure.nr_inputs && !refusal && !selection->recorded_on;
+	     i++) {
 		struct perfctr_error error;
 
 		if (!is_accepted(measure.inputs[i].text, &error))
@@ -122,7 +123,7 @@ void select_metrics(struct selection *selection, const char *names)
 
 	if (!name)
 		die("-M takes names of metrics: 'perfctr list metric' shows them");
-	catalog_load(&catalog, choose_cpu_type(NULL));
+	catalog_load(&catalog, choose_cpu_type(selection->recorded_on));
 	for (; name; name = strtok_r(NULL, "," SPACES, &rest))
 		select_name(selection, &catalog, name);
 	catalog_free(&catalog);

@@ -7,6 +7,7 @@
 
 /* Start with zeros. */
 struct selection {
+	const char *recorded_on; /* for counts that exist: their CPU type. No module is asked */
 	struct measure *measures;
 	unsigned int nr;
 	struct schedule schedule;
