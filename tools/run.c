@@ -10,58 +10,90 @@
 
 #include "run.h"
 
+/* A run's parts, and the options that its target gives to all of them. */
 struct lists {
-	const char *pinned, *events;
+	const struct run_part *parts;
+	unsigned int nr_parts;
+	struct perfctr_options common;
 };
 
-static int open_list(struct run *run, const char *events, struct perfctr_options options,
+static struct perfctr *open_set(const struct run_part *part, const struct perfctr_options *common,
+				struct perfctr_error *error)
+{
+	struct perfctr_options options = part->options;
+	struct perfctr *set;
+
+	options.target = part->cgroup ? PERFCTR_TARGET_CGROUPS : common->target;
+	options.pid = common->pid;
+	options.cpus = common->cpus;
+	options.flags |= common->flags;
+	set = perfctr_open(part->events, &options, error);
+	if (set && part->cgroup && perfctr_add_cgroup(set, part->cgroup, error) < 0) {
+		perfctr_close(set);
+		return NULL;
+	}
+	return set;
+}
+
+static int open_part(struct run *run, struct lists lists, unsigned int part,
 		     struct perfctr_error *error)
 {
 	const struct target *target = run->target;
 
-	for (unsigned int i = 0; events && i < (target->nr_ids ?: 1); i++) {
+	for (unsigned int i = 0; lists.parts[part].events && i < (target->nr_ids ?: 1); i++) {
 		struct perfctr *set;
 
 		if (target->nr_ids)
-			options.pid = target->ids[i];
-		set = perfctr_open(events, &options, error);
+			lists.common.pid = target->ids[i];
+		set = open_set(&lists.parts[part], &lists.common, error);
 		/* Among all processes, some are kernel threads and some have exited. */
 		if (!set && target->everyone && error->refusal.reason == PERFCTR_NO_TASK)
 			continue;
 		if (!set)
 			return -error->code;
 		run->polled[run->nr_sets] = (struct pollfd){ perfctr_fd(set), POLLIN, 0 };
+		run->part_of[run->nr_sets] = part;
 		run->sets[run->nr_sets++] = set;
 	}
 	return 0;
 }
 
-static int open_sets(struct run *run, struct lists lists, const struct perfctr_options *options,
-		     struct perfctr_error *error)
+static int open_sets(struct run *run, struct lists lists, struct perfctr_error *error)
 {
-	unsigned int most = 2 * (run->target->nr_ids ?: 1);
-	struct perfctr_options steady = *options;
+	unsigned int most = lists.nr_parts * (run->target->nr_ids ?: 1);
 	int ret;
 
 	if (run->target->nr_ids > 1)
 		workload_raise_file_limit();
 	run->sets = must(calloc(most, sizeof(*run->sets)));
-	run->polled = must(calloc(most + 2, sizeof(*run->polled)));
-	steady.flags &= ~PERFCTR_SET_MULTIPLEX;
-	ret = open_list(run, lists.pinned, steady, error);
+	run->part_of = must(calloc(most, sizeof(*run->part_of)));
+	run->polled = must(calloc(most + 1 + RUN_WATCHES, sizeof(*run->polled)));
+	ret = open_part(run, lists, 0, error);
 	run->pinned_refused = ret;
 	run->nr_pinned_sets = run->nr_sets;
-	ret = ret ?: open_list(run, lists.events, *options, error);
+	for (unsigned int part = 1; part < lists.nr_parts && !ret; part++)
+		ret = open_part(run, lists, part, error);
 	if (ret)
 		return ret;
 	run->polled[run->nr_sets] = (struct pollfd){ workload_signal_fd(), POLLIN, 0 };
-	run->polled[run->nr_sets + 1].fd = -1;
+	for (unsigned int watch = 0; watch < RUN_WATCHES; watch++)
+		run_watch_at(run, watch, -1);
 	return 0;
+}
+
+void run_watch_at(struct run *run, unsigned int watch, int fd)
+{
+	run->polled[run->nr_sets + 1 + watch] = (struct pollfd){ fd, POLLIN, 0 };
 }
 
 void run_watch(struct run *run, int fd)
 {
-	run->polled[run->nr_sets + 1] = (struct pollfd){ fd, POLLIN, 0 };
+	run_watch_at(run, 0, fd);
+}
+
+bool run_is_readable(const struct run *run, unsigned int watch)
+{
+	return run->polled[run->nr_sets + 1 + watch].revents;
 }
 
 static int fork_command(struct run *run, struct perfctr_error *error)
@@ -80,8 +112,7 @@ static int fork_command(struct run *run, struct perfctr_error *error)
  * With -i the command can't inherit a set, and a set that is started by hand would count perfctr
  * too. In those cases the set is attached to the command before its exec.
  */
-static int attach_to_command(struct run *run, struct lists lists, struct perfctr_options *options,
-			     struct perfctr_error *error)
+static int attach_to_command(struct run *run, struct lists lists, struct perfctr_error *error)
 {
 	const char *flag = run->target->no_inherit	? "-i" :
 			   run->target->starts_disabled ? "-D" :
@@ -90,9 +121,9 @@ static int attach_to_command(struct run *run, struct lists lists, struct perfctr
 
 	if (ret)
 		return ret;
-	options->target = PERFCTR_TARGET_THREAD;
-	options->pid = run->workload.pid;
-	ret = open_sets(run, lists, options, error);
+	lists.common.target = PERFCTR_TARGET_THREAD;
+	lists.common.pid = run->workload.pid;
+	ret = open_sets(run, lists, error);
 	if (ret && error->refusal.reason == PERFCTR_TARGET_DENIED)
 		snprintf(
 			error->message, sizeof(error->message),
@@ -111,28 +142,37 @@ int run_open_pinned(struct run *run, const struct target *target, const char *pi
 		    const char *events, const struct perfctr_options *options,
 		    struct perfctr_error *error)
 {
-	struct perfctr_options request = *options;
-	struct lists lists = { pinned, events };
+	struct run_part parts[] = { { pinned, *options, NULL }, { events, *options, NULL } };
+
+	parts[0].options.flags &= ~PERFCTR_SET_MULTIPLEX;
+	return run_open_parts(run, target, parts, ARRAY_SIZE(parts), error);
+}
+
+int run_open_parts(struct run *run, const struct target *target, const struct run_part *parts,
+		   unsigned int nr_parts, struct perfctr_error *error)
+{
+	struct lists lists = {
+		parts,
+		nr_parts,
+		{ .target = target->kind, .cpus = target->cpus, .flags = target->mode },
+	};
 	int ret;
 
 	*run = (struct run){ .target = target };
-	request.target = target->kind;
-	request.cpus = target->cpus;
-	request.flags |= target->mode;
 	if (target->kind != PERFCTR_TARGET_CPUS && !target->no_inherit)
-		request.flags |= PERFCTR_SET_INHERIT;
+		lists.common.flags |= PERFCTR_SET_INHERIT;
 
 	/*
 	 * To count a command, perfctr opens a set on its own thread, and the command inherits it.
 	 * That is cheaper than attaching. A task starts to count at its exec, so perfctr never does.
 	 */
 	if (target_starts_on_exec(target))
-		request.flags |= PERFCTR_SET_START_ON_EXEC;
+		lists.common.flags |= PERFCTR_SET_START_ON_EXEC;
 
 	if (target->kind == PERFCTR_TARGET_SELF && (target->no_inherit || target->attaches)) {
-		ret = attach_to_command(run, lists, &request, error);
+		ret = attach_to_command(run, lists, error);
 	} else {
-		ret = open_sets(run, lists, &request, error);
+		ret = open_sets(run, lists, error);
 		if (!ret && target->command)
 			ret = fork_command(run, error);
 	}
@@ -195,7 +235,8 @@ static bool poll_once(struct run *run, uint64_t deadline)
 	struct timespec timeout = { left / NSEC_PER_SEC, left % NSEC_PER_SEC };
 	bool data = false;
 
-	if (ppoll(run->polled, run->nr_sets + 2, deadline ? &timeout : NULL, NULL) < 0) {
+	if (ppoll(run->polled, run->nr_sets + 1 + RUN_WATCHES, deadline ? &timeout : NULL, NULL) <
+	    0) {
 		if (errno != EINTR)
 			die_errno("cannot wait for the target");
 		return false;
@@ -209,7 +250,9 @@ static bool poll_once(struct run *run, uint64_t deadline)
 			run->target_exited |= run->target->nr_ids && !run->target->everyone;
 		}
 	}
-	return data || run->polled[run->nr_sets + 1].revents;
+	for (unsigned int watch = 0; watch < RUN_WATCHES; watch++)
+		data |= run_is_readable(run, watch);
+	return data || run->workload.got_kept_signal;
 }
 
 /* Whether any task that inherited the set from perfctr is still alive. */
@@ -284,7 +327,9 @@ void run_close(struct run *run)
 	while (run->nr_sets)
 		perfctr_close(run->sets[--run->nr_sets]);
 	free(run->sets);
+	free(run->part_of);
 	free(run->polled);
 	run->sets = NULL;
+	run->part_of = NULL;
 	run->polled = NULL;
 }

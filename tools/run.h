@@ -13,13 +13,23 @@
 #include "target.h"
 #include "workload.h"
 
+#define RUN_WATCHES 3
+
+/* Events that have a set of their own on each of the run's targets. */
+struct run_part {
+	const char *events; /* with NULL there is no set */
+	struct perfctr_options options;
+	const char *cgroup; /* for CPUs: the folder of a cgroup to keep to, or NULL */
+};
+
 struct run {
 	const struct target *target;
-	struct perfctr **sets; /* one for each id after -p or -t, else one */
+	struct perfctr **sets; /* for each part: one for each id after -p or -t, else one */
+	unsigned int *part_of; /* each set */
 	unsigned int nr_sets;
 	unsigned int nr_pinned_sets; /* of those, from the first on: see run_open_pinned() */
 	bool pinned_refused;	     /* it was one of them that failed to open */
-	struct pollfd *polled;	     /* the sets, the signals, then run_watch()'s descriptor */
+	struct pollfd *polled;	     /* the sets, the signals, then the watched descriptors */
 	struct workload workload;    /* zero without a command */
 	uint64_t start_ns, end_ns;
 	bool interrupted;   /* a signal such as Ctrl-C asked perfctr to end */
@@ -29,7 +39,7 @@ struct run {
 
 enum run_event {
 	RUN_DONE, /* the command or the target has ended; the sets are stopped */
-	RUN_DATA, /* a ring is at its watermark */
+	RUN_DATA, /* a ring is at its watermark, or workload.got_kept_signal is set */
 	RUN_DEADLINE,
 };
 
@@ -48,8 +58,16 @@ int run_open_pinned(struct run *run, const struct target *target, const char *pi
 		    const char *events, const struct perfctr_options *options,
 		    struct perfctr_error *error);
 
+/* The same for any number of lists, each with its own options. */
+int run_open_parts(struct run *run, const struct target *target, const struct run_part *parts,
+		   unsigned int nr_parts, struct perfctr_error *error);
+
 /* Makes run_wait() also return RUN_DATA while `fd` is readable. */
 void run_watch(struct run *run, int fd);
+
+/* For several descriptors. `watch` is below RUN_WATCHES, and run_watch() uses 0. */
+void run_watch_at(struct run *run, unsigned int watch, int fd);
+bool run_is_readable(const struct run *run, unsigned int watch); /* at the last run_wait() */
 
 /* Starts counting. If the command can't run, it says why and returns the status to exit with. */
 int run_start(struct run *run);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -137,17 +138,33 @@ void target_finish(struct target *target, char **rest)
 		die("nothing to count: give a command, or one of -a, -C, -p and -t");
 }
 
-void target_every_process(struct target *target)
+/* /proc gives a process's folder to its owner, or to root if the owner may not trace it. */
+static void add_processes(struct target *target, const uid_t *owner)
 {
 	DIR *processes = opendir("/proc");
 	struct dirent *entry;
+	struct stat folder;
 
 	if (!processes)
 		die_errno("cannot list the processes in /proc");
 	target->kind = PERFCTR_TARGET_PROCESS;
 	target->everyone = true;
-	while ((entry = readdir(processes)))
-		if (atoi(entry->d_name))
+	while ((entry = readdir(processes))) {
+		if (!atoi(entry->d_name))
+			continue;
+		if (!owner || (!fstatat(dirfd(processes), entry->d_name, &folder, 0) &&
+			       folder.st_uid == *owner))
 			add_id(target, atoi(entry->d_name));
+	}
 	closedir(processes);
+}
+
+void target_every_process(struct target *target)
+{
+	add_processes(target, NULL);
+}
+
+void target_processes_of(struct target *target, uid_t owner)
+{
+	add_processes(target, &owner);
 }

@@ -46,7 +46,8 @@ bool target_option(struct target *target, int option, const char *argument);
 /* Takes what follows the options. Exits if that leaves nothing to count. */
 void target_finish(struct target *target, char **rest);
 
-/* Turns the target into the processes that exist now. */
+/* Turns the target into the processes that exist now: all, or one user's. */
 void target_every_process(struct target *target);
+void target_processes_of(struct target *target, uid_t owner);
 
 #endif

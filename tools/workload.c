@@ -24,6 +24,13 @@ static struct rlimit original_file_limit; /* zero unless perfctr has raised it *
 /* The signals that ask perfctr to end. Empty until workload_signal_fd() has blocked them. */
 static sigset_t ending_signals;
 
+static unsigned int kept_signal;
+
+void workload_keep_signal(int number)
+{
+	kept_signal = number;
+}
+
 int workload_signal_fd(void)
 {
 	static int fd = -1;
@@ -99,6 +106,10 @@ bool workload_handle_signals(struct workload *workload)
 	while (read(workload_signal_fd(), &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
 			reap_child(workload, WNOHANG);
+			continue;
+		}
+		if (info.ssi_signo == kept_signal) {
+			workload->got_kept_signal = true;
 			continue;
 		}
 		if (workload->pid && !child_got_it_too(&info, workload->pid))

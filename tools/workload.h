@@ -11,6 +11,7 @@ struct workload {
 	int gate;   /* the socket on which the child waits before its exec; -1 after its release */
 	int status; /* from wait */
 	uint64_t user_ns, system_ns;
+	bool got_kept_signal; /* see workload_keep_signal(); the caller clears it */
 };
 
 /* From the first call on, SIGCHLD and the signals that we pass on arrive at this descriptor. */
@@ -21,6 +22,9 @@ int workload_signal_fd(void);
  * Returns true if one of the signals asks perfctr to end.
  */
 bool workload_handle_signals(struct workload *workload);
+
+/* From now on this signal, SIGUSR1 or SIGUSR2, is not passed on but sets got_kept_signal. */
+void workload_keep_signal(int number);
 
 /* Returns a signal that asks perfctr to end and has not been handled yet, or 0. */
 int workload_pending_signal(void);

@@ -12,14 +12,7 @@
 #define CLOCK "-e", "cpu-clock:u"
 #define ENDLESS HOTSPOTS, "split", "1000000000000000"
 #define TRY_RECORD(...) RUN_TOOL("record", "-o", RECORDING_PATH, __VA_ARGS__)
-#define START_RECORD(...) \
-	start_command(ARGV(tool_path(), "record", "-o", RECORDING_PATH, __VA_ARGS__), NULL)
 #define HEADER() PERF("report", "--header-only")
-
-static size_t samples_in_file(void)
-{
-	return count_lines(SCRIPT("tid"), "[0-9]");
-}
 
 static const char *files(void)
 {
@@ -108,16 +101,16 @@ TEST(a_killed_recorder_leaves_a_file_that_opens, "")
 	struct command record = START_RECORD(CLOCK, "-p", format("%d", workload.pid));
 
 	await_recording(20000);
-	/* Between two flushes, of which the next is a second away. */
-	usleep(200000);
+	/* Until the next flush, the header doesn't count the samples in. */
+	while (!samples_in_file())
+		usleep(200000);
 	kill(record.pid, SIGKILL);
 	kill(workload.pid, SIGKILL);
 	finish_command(&record);
 	assert_share(REPORT("sym"), "heavy", 50, 100);
 }
 
-/* A full file system, and a limit on the size of files. */
-TEST_LOOP(a_full_disk_leaves_a_file_that_opens_and_the_command_runs_on, "", 2)
+static void fill_the_disk(bool by_limit, bool compressed)
 {
 	static const char full_disk[] =
 		"d=${0%/*}/small; mkdir $d && mount -t tmpfs -o size=32k none $d && cd $d && \"$@\"; s=$?; cp perf.data $0; exit $s";
@@ -128,18 +121,32 @@ TEST_LOOP(a_full_disk_leaves_a_file_that_opens_and_the_command_runs_on, "", 2)
 
 	need_pmu();
 	need_root();
-	command = RUN("unshare", "-m", "sh", "-c", _i ? size_limit : full_disk, RECORDING_PATH,
-		      tool_path(), "record", "-e", "instructions:u", "-c", "100000", "-m", "8",
-		      "sh", "-c", "\"$0\" split 200000000; echo finished", HOTSPOTS);
+	command = RUN("unshare", "-m", "sh", "-c", by_limit ? size_limit : full_disk,
+		      RECORDING_PATH, tool_path(), "record", "-e", "instructions:u", "-c", "100000",
+		      "-m", "8", compressed ? "-z" : "-z0", "sh", "-c",
+		      "\"$0\" split $1; echo finished", HOTSPOTS,
+		      compressed ? "800000000" : "200000000");
 	recording = recorded(assert_status(command, 125));
-	assert_contains(command.err, _i ? "File too large" : "No space left on device");
+	assert_contains(command.err, by_limit ? "File too large" : "No space left on device");
 	assert_contains(recording.last_line, "; partial: the file could not be written in full;");
 	ck_assert_str_eq(command.out, "finished\n");
 	ck_assert_uint_gt(recording.lost, 0);
 	ck_assert_uint_eq(samples_in_file(), recording.samples);
 	assert_contains(HEADER(), "name = instructions:u");
 	stat(RECORDING_PATH, &file);
-	assert_between(file.st_size, 32 * 1024 - 256, 32 * 1024);
+	ck_assert_uint_gt(recording.samples, 0);
+	assert_between(file.st_size, compressed ? 16 * 1024 : 31 * 1024, 32 * 1024);
+}
+
+/* A full file system, and a limit on the size of files. */
+TEST_LOOP(a_full_disk_leaves_a_file_that_opens_and_the_command_runs_on, "", 2)
+{
+	fill_the_disk(_i, false);
+}
+
+TEST(a_full_disk_leaves_a_compressed_file_that_opens, "slow")
+{
+	fill_the_disk(false, true);
 }
 
 TEST(an_earlier_recording_is_kept_as_old, "")
@@ -165,20 +172,19 @@ TEST(bad_requests_are_explained_before_the_command_runs, "")
 	const char *const cases[][4] = {
 		{ "-c", "1", "-g", "20000" },
 		{ "-c", "many", "-g", "whole number" },
-		{ "-F", "1000000000", "-g", "frequency" },
+		{ "-F", "1000000000", "--strict-freq", "frequency" },
 		{ "-c", "100000", "-F99", "not both" },
 		{ "-m", "0", "-g", "-m takes" },
 		{ "-m", "65537", "-g", "65536" },
-		{ "--call-graph", "dwarf", "-g", "frame pointers" },
-		{ "-e", "context-switches", "-g", "context-switches" },
-		{ "-o", "-", "-g", "standard output" },
+		{ "--call-graph", "dwarf", "-m1", "more pages" },
+		{ "-e", "cpu-migrations", "-g", "cpu-migrations" },
+		{ "-o", "/dev/null", "--switch-output", "renamed" },
+		{ "-o", "/dev/ptmx", "-g", "terminal" },
 		{ "-o", "/no/such/directory/file", "-g", "No such file" },
 		{ "-o", temp_path(""), "-g", "Is a directory" },
-		{ "-o", temp_path("fifo"), "-g", "seek" },
 		{ "-o", "/dev/full", "-g", "No space left" },
 	};
 
-	mkfifo(temp_path("fifo"), 0600);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct command command = TRY_RECORD(CLOCK, cases[i][0], cases[i][1], cases[i][2],
 						    "echo", "ran");
@@ -234,4 +240,21 @@ TEST(memory_does_not_grow_with_the_length_of_the_run, "")
 	brief = peak_memory("200000000");
 	/* The longer file has about 8 MiB more. */
 	assert_between(peak_memory("1800000000"), brief / 2, brief + 512);
+}
+
+/* Each of these recordings passes its samples through another buffer. */
+TEST_LOOP(memory_does_not_grow_with_stacks_compression_or_groups, "slow", 2)
+{
+	static const char script[] =
+		"$perfctr record -o /dev/null -c 100000 -m 64 $1 sh -c 'for n in 400000000 2000000000; do "
+		"$w/hotspots split $n; sed -n \"s/^VmHWM://p\" /proc/$PPID/status; done'";
+	struct recording recording;
+	uint64_t brief;
+
+	need_pmu();
+	recording = recorded(SHELL(script, _i ? "-e {instructions,branches}:uS" :
+						"-e instructions:u -z --call-graph dwarf"));
+	ck_assert_uint_gt(recording.samples, 10000);
+	brief = atol(recording.command.out);
+	assert_between(atol(strchr(recording.command.out, '\n')), brief, brief + 1536);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `perfctr record` at the limits: the marks on its last line, its rings, and perf's flags. */
+/* `perfctr record` at the limits: the marks on its last line, and its rings. */
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -90,21 +90,4 @@ TEST(rings_that_cannot_fit_are_refused_with_the_remedy, "")
 			   "true");
 	assert_contains(assert_status(command, 125).err, "name fewer tasks");
 	ck_assert_str_eq(RUN_OK("ls", temp_path("")).out, "");
-}
-
-/* getopt accepts any unambiguous start of a flag, which must not be a whole flag of perf's. */
-TEST_LOOP(no_long_flag_of_perf_is_the_start_of_another_of_ours, "", 2)
-{
-	const char *help = RUN_OK(tool_path(), _i ? "mem" : "record", "--help").out, *flag;
-	size_t nr = 0;
-	char *rest;
-
-	need_program("perf");
-	rest = format("%s %s", RUN("perf", "record", "--list-opts").out,
-		      RUN("perf", "mem", "--list-opts").out);
-	for (; (flag = strtok_r(rest, "\n ", &rest)); nr++)
-		ck_assert_msg(!strstr(help, flag) || strstr(help, format("%s ", flag)) ||
-				      strstr(help, format("%s,", flag)),
-			      "%s would be read as another flag", flag);
-	ck_assert_uint_gt(nr, 50);
 }

@@ -50,7 +50,7 @@ TEST(a_stream_that_a_recording_would_damage_is_refused, "")
 		{ RECORD_COMMAND "-o /dev/stdout true >>log", "already holds data" },
 		{ RECORD_COMMAND "-o log true >>log", "already holds data" },
 		{ RECORD_COMMAND "-o /dev/fd/5 true 5>>log", "already holds data" },
-		{ RECORD_COMMAND "-o /dev/stdout true > >(cat)", "not a pipe" },
+		{ "set -o pipefail; " RECORD_COMMAND "-o - true 2>&1 | cat >&2", "standard error" },
 		{ RECORD_COMMAND "-o e true 2>e; s=$?; cat e >&2; rm e; exit $s",
 		  "standard error" },
 	};

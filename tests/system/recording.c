@@ -76,6 +76,11 @@ size_t count_lines(const char *text, const char *pattern)
 	return scan(text, pattern, &sum);
 }
 
+size_t samples_in_file(void)
+{
+	return count_lines(SCRIPT("tid"), "[0-9]");
+}
+
 void assert_share_at(const char *file, int line, const char *report, const char *pattern,
 		     double least, double most)
 {

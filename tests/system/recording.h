@@ -20,6 +20,9 @@ struct recording {
 #define RECORD_MEM(...) \
 	recorded(RUN_OK(tool_path(), "mem", "record", "-o", RECORDING_PATH, __VA_ARGS__))
 
+#define START_RECORD(...) \
+	start_command(ARGV(tool_path(), "record", "-o", RECORDING_PATH, __VA_ARGS__), NULL)
+
 /* Runs a script in the test's folder, which is also HOME. It must succeed. */
 #define SHELL(script, ...) assert_status(TRY_SHELL(script, ##__VA_ARGS__), 0)
 #define TRY_SHELL(script, ...) \
@@ -34,6 +37,7 @@ struct recording recorded(struct command command);
 #define REPORT(keys) PERF("report", "--stdio", "--no-children", "-g", "none", "--sort", keys)
 #define SCRIPT(fields) PERF("script", "-F", fields)
 char *perf_output(const char *const argv[]);
+size_t samples_in_file(void);
 
 /* The sum of the percentages that start those lines of a report that match the expression. */
 double share(const char *report, const char *pattern);

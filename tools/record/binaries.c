@@ -6,6 +6,7 @@
  * - the path of a copy in the cache, if it has none;
  * - " (deleted)" after its name, if the file can't be read. perf then shows no symbols.
  */
+#include <asm/perf_regs.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@
 /* Sampled addresses are kept as one bit for each block. A collision only costs a needless copy. */
 #define BLOCK_SHIFT 14
 #define NR_BLOCK_BITS (1U << 22)
+#define USER_ADDRESS_BITS 47
 
 /* Code that was mapped before the recording began, and is cached when it has a sample. */
 struct idle_code {
@@ -30,7 +32,7 @@ struct idle_code {
 
 struct binaries {
 	struct cache *cache;
-	bool whole_machine;
+	struct binaries_options options;
 	struct versions versions;
 	struct kernel_images images;
 
@@ -41,12 +43,12 @@ struct binaries {
 	struct named_record record;
 };
 
-struct binaries *binaries_new(struct cache *cache, bool whole_machine)
+struct binaries *binaries_new(struct cache *cache, const struct binaries_options *options)
 {
 	struct binaries *binaries = must(calloc(1, sizeof(*binaries)));
 
 	binaries->cache = cache;
-	binaries->whole_machine = whole_machine;
+	binaries->options = *options;
 	binaries->sampled_blocks = must(calloc(NR_BLOCK_BITS / 8, 1));
 	return binaries;
 }
@@ -89,7 +91,7 @@ static bool is_code(const struct mapping_record *mapping)
 static bool waits_for_a_sample(const struct binaries *binaries,
 			       const struct mapping_record *mapping)
 {
-	return binaries->whole_machine && !record_trailer(&mapping->header)->time;
+	return binaries->options.await_samples && !record_trailer(&mapping->header)->time;
 }
 
 enum finding {
@@ -123,10 +125,21 @@ static enum finding examine_file(struct binaries *binaries, const struct mapping
 	return FOUND_BINARY;
 }
 
+/* When the mapping was made, on CLOCK_MONOTONIC. */
+static uint64_t time_of_mapping(const struct binaries *binaries,
+				const struct mapping_record *mapping, uint64_t now)
+{
+	uint64_t time = record_trailer(&mapping->header)->time;
+
+	if (time && binaries->options.clock != CLOCK_MONOTONIC)
+		return time - clock_now(binaries->options.clock) + now;
+	return time ?: now;
+}
+
 static enum finding find_binary(struct binaries *binaries, const struct mapping_record *mapping,
 				struct binary **binary)
 {
-	uint64_t now = now_ns(), mapped_ns = record_trailer(&mapping->header)->time ?: now;
+	uint64_t now = now_ns(), mapped_ns = time_of_mapping(binaries, mapping, now);
 	bool cache_now = is_code(mapping) && !waits_for_a_sample(binaries, mapping);
 	const char *path = mapping_name(mapping);
 	struct mapped_file file;
@@ -160,7 +173,7 @@ static const struct perf_event_header *rewrite_record(struct binaries *binaries,
 	struct named_record *record = &binaries->record;
 
 	record->fields = *mapping;
-	if (id && id->size) {
+	if (id && id->size && binaries->options.ids_in_mappings) {
 		record->fields.header.misc |= MISC_MMAP_BUILD_ID;
 		record->fields.build_id = *id;
 	}
@@ -249,11 +262,30 @@ static void note_address(struct binaries *binaries, uint64_t address)
 	binaries->sampled_blocks[bit / 8] |= 1 << bit % 8;
 }
 
+/* perf will unwind the stack through whatever code its words point to. */
+static void note_stack(struct binaries *binaries, const struct perfctr_sample *sample)
+{
+	const uint32_t *short_words = sample->stack;
+	const uint64_t *words = sample->stack;
+
+	note_address(binaries, sample->regs[PERF_REG_X86_IP]);
+	if (sample->regs_abi == PERF_SAMPLE_REGS_ABI_32) {
+		for (size_t i = 0; i < sample->stack_size / sizeof(*short_words); i++)
+			note_address(binaries, short_words[i]);
+		return;
+	}
+	for (size_t i = 0; i < sample->stack_size / sizeof(*words); i++)
+		if (!(words[i] >> USER_ADDRESS_BITS))
+			note_address(binaries, words[i]);
+}
+
 void binaries_note_sample(struct binaries *binaries, const struct perfctr_sample *sample)
 {
 	note_address(binaries, sample->ip);
 	for (unsigned int i = 0; i < sample->nr_frames; i++)
 		note_address(binaries, sample->frames[i]);
+	if (sample->regs)
+		note_stack(binaries, sample);
 }
 
 static bool has_a_sample(const struct binaries *binaries, const struct mapping_record *mapping)
@@ -286,7 +318,22 @@ bool binaries_copy_piece(struct binaries *binaries)
 	return binaries->cache && cache_copy_piece(binaries->cache);
 }
 
-struct binaries_result binaries_finish(struct binaries *binaries, bool with_kernel, FILE *ids)
+void binaries_forget_idle(struct binaries *binaries)
+{
+	binaries_cache_sampled(binaries);
+	binaries->nr_idle = 0;
+}
+
+void binaries_put_ids(const struct binaries *binaries, FILE *out)
+{
+	put_vdso_build_ids(out, &binaries->images);
+	for (const struct path *path = binaries->versions.paths; path; path = path->next)
+		for (const struct binary *binary = path->versions; binary; binary = binary->next)
+			if (!binary->shares_name)
+				put_user_build_id(out, binary->name, &binary->identity.id);
+}
+
+struct binaries_result binaries_finish(struct binaries *binaries, bool with_kernel)
 {
 	struct binaries_result result = { 0 };
 
@@ -295,23 +342,23 @@ struct binaries_result binaries_finish(struct binaries *binaries, bool with_kern
 		cache_kernel_symbols(&binaries->images, binaries->cache);
 	if (binaries->cache)
 		cache_close(binaries->cache);
+	binaries->cache = NULL;
 
-	if (with_kernel)
-		put_kernel_build_ids(ids);
-	put_vdso_build_ids(ids, &binaries->images);
 	for (const struct path *path = binaries->versions.paths; path; path = path->next) {
 		result.unreadable += path->unreadable;
-		for (const struct binary *binary = path->versions; binary; binary = binary->next) {
+		for (const struct binary *binary = path->versions; binary; binary = binary->next)
 			result.uncached += binary->needs_cache && binary->cache_wanted &&
 					   !binary->cached;
-			if (!binary->shares_name)
-				put_user_build_id(ids, binary->name, &binary->identity.id);
-		}
 	}
+	return result;
+}
 
+void binaries_free(struct binaries *binaries)
+{
+	if (!binaries)
+		return;
 	versions_free(&binaries->versions);
 	free(binaries->idle);
 	free(binaries->sampled_blocks);
 	free(binaries);
-	return result;
 }

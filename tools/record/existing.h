@@ -5,18 +5,14 @@
 
 #include "perf_format.h"
 
-/* Where the records go. */
-struct record_sink {
-	void (*take)(void *context, const struct perf_event_header *record);
-	void *context;
-	bool data_maps; /* it also wants the mappings that hold no code */
+/* Where the records go, and which are wanted beside the threads' names. */
+struct task_sink {
+	struct record_sink to;
+	bool code_maps, data_maps, namespaces;
 };
 
 /* `pid` may name any thread of the process. */
-void describe_process(const struct record_sink *sink, pid_t pid);
-void describe_all_processes(const struct record_sink *sink);
-
-/* Returns false if the kernel hides its addresses from this user. */
-bool describe_kernel(const struct record_sink *sink);
+void describe_process(const struct task_sink *sink, pid_t pid);
+void describe_all_processes(const struct task_sink *sink);
 
 #endif

@@ -23,7 +23,7 @@ const struct vdso *find_vdso(struct kernel_images *images, struct cache *cache,
 
 void cache_kernel_symbols(struct kernel_images *images, struct cache *cache);
 
-/* Writes entries of FEATURE_BUILD_ID. Call it once the cache is closed. */
+/* Writes entries of FEATURE_BUILD_ID. */
 void put_vdso_build_ids(FILE *out, const struct kernel_images *images);
 
 #endif

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The command line of `perfctr mem record`. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <ctype.h>
 
-#include "record.h"
+#include "arguments.h"
+#include "options.h"
+#include "text.h"
 
 #define MIN_LDLAT 3
 #define MAX_LDLAT 65535
 
 enum {
-	OPTION_TYPE = OPTION_RECORD_LAST + 1,
+	OPTION_TYPE = OPTION_OF_SUBCOMMAND,
 	OPTION_LDLAT
 };
 
 struct mem_request {
 	struct record_request record; /* first: leave_out_stores() casts it to this struct */
-	bool loads, stores, user, kernel;
+	bool loads, stores;
 	unsigned int ldlat;
 	char *without_stores;
 };
@@ -25,12 +25,14 @@ static void usage(void)
 {
 	printf("Usage: perfctr mem record [OPTION...] [--] [COMMAND [ARG...]]\n"
 	       "Samples loads and stores, with address, latency and source, for perf mem report.\n\n"
+	       "What to sample:\n"
 	       "  -t, --type LIST         load, store or load,store (both, if the CPU has both)\n"
-	       "      --ldlat N           sample only loads slower than N cycles (%d)\n"
+	       "      --ldlat N           sample only loads slower than N cycles (%d; on AMD, all)\n"
 	       "  -U, --all-user          sample user mode alone\n"
 	       "  -K, --all-kernel        sample kernel mode alone\n"
-	       "  -e, --event LIST        other events to sample beside them\n"
-	       "%s  -a, -C, -p, --tid, -i   what to sample, as for perfctr record\n",
+	       "  -e, --event LIST        ldlat-loads, ldlat-stores, or other events to sample beside them\n"
+	       "  -a, -C, -p, --tid, -i   the target, as for perfctr record\n"
+	       "%s",
 	       PERFCTR_DEFAULT_LDLAT, record_help);
 }
 
@@ -60,34 +62,9 @@ static void add_memory_event(char **list, const struct mem_request *request,
 
 	if (length < 0)
 		die("cannot name the memory event: %s", strerror(-length));
-	snprintf(name + length, sizeof(name) - length, "%s%s", request->user ? "u" : "",
-		 request->kernel ? "k" : "");
+	snprintf(name + length, sizeof(name) - length, "%s%s", request->record.all_user ? "u" : "",
+		 request->record.all_kernel ? "k" : "");
 	list_append(list, name);
-}
-
-/* As in perf mem, -U and -K also apply to those of -e's events that name no mode themselves. */
-static void add_other_events(char **list, const struct mem_request *request)
-{
-	const uint32_t both_modes = PERFCTR_EVENT_USER | PERFCTR_EVENT_KERNEL;
-	struct perfctr_events *events;
-	struct perfctr_error error;
-
-	if (request->user == request->kernel) {
-		list_append(list, request->record.events);
-		return;
-	}
-	events = perfctr_parse(request->record.events, NULL, 0, &error);
-	if (!events)
-		die("%s", error.message);
-	for (unsigned int i = 0; i < events->nr; i++) {
-		char *limited = format_text("{%s}:%c", events->spec[i], request->user ? 'u' : 'k');
-
-		list_append(list, (events->event[i].flags & both_modes) == both_modes ?
-					  limited :
-					  events->spec[i]);
-		free(limited);
-	}
-	perfctr_events_free(events);
 }
 
 static char *list_events(const struct mem_request *request, bool stores)
@@ -99,7 +76,7 @@ static char *list_events(const struct mem_request *request, bool stores)
 	if (stores)
 		add_memory_event(&list, request, PERFCTR_MEM_STORES);
 	if (request->record.events)
-		add_other_events(&list, request);
+		list_append(&list, request->record.events);
 	return list;
 }
 
@@ -108,8 +85,36 @@ static const char *leave_out_stores(const struct record_request *request,
 {
 	if (refusal->reason != PERFCTR_UNSUPPORTED_EVENT || refusal->event != 1)
 		return NULL;
-	warnx("this CPU can't sample stores: sampling loads alone");
+	notice(request, "this CPU can't sample stores: sampling loads alone");
 	return ((const struct mem_request *)request)->without_stores;
+}
+
+static _Noreturn void list_perf_names(void)
+{
+	puts("ldlat-loads\nldlat-stores\nmem-ldst");
+	exit(EXIT_SUCCESS);
+}
+
+/* perf mem has names of its own for the memory events. Each adds to the types. */
+static void add_events(struct mem_request *request, const char *list)
+{
+	char *copy = must(strdup(list)), *rest = copy, *word, *others = NULL;
+
+	if (is_word(list, "list"))
+		list_perf_names();
+	while ((word = strsep(&rest, ","))) {
+		bool loads = is_word(word, "ldlat-loads") || is_word(word, "mem-ldst");
+		bool stores = is_word(word, "ldlat-stores") || is_word(word, "mem-ldst");
+
+		request->loads |= loads;
+		request->stores |= stores;
+		if (!loads && !stores)
+			list_append(&others, word);
+	}
+	if (others)
+		list_append(&request->record.events, others);
+	free(others);
+	free(copy);
 }
 
 static bool mem_option(struct mem_request *request, int option, const char *argument)
@@ -122,47 +127,71 @@ static bool mem_option(struct mem_request *request, int option, const char *argu
 		request->ldlat = parse_number("--ldlat", argument, MIN_LDLAT, MAX_LDLAT);
 		return true;
 	case 'U':
-		request->user = true;
+		request->record.all_user = true;
 		return true;
 	case 'K':
-		request->kernel = true;
+		request->record.all_kernel = true;
 		return true;
+	case 'e':
+		add_events(request, argument);
+		return true;
+	case 'f': /* it lets perf mem report read another user's file */
+		return true;
+	case 'p':
+		/* In perf mem, -p takes no argument and asks for physical addresses. */
+		if (!isdigit((unsigned char)argument[strspn(argument, SPACES)]))
+			refuse_flag_by_name("phys-data");
+		return record_option(&request->record, option, argument);
 	default:
 		return record_option(&request->record, option, argument);
 	}
 }
 
+/* IBS gives a latency only to a load that misses, so any real threshold would drop every hit. */
+static unsigned int default_ldlat(void)
+{
+	struct perfctr_info info = { .size = sizeof(info) };
+	bool has_ibs = !perfctr_get_info(&info, NULL) && info.features & PERFCTR_HAS_IBS;
+
+	return has_ibs ? MIN_LDLAT : PERFCTR_DEFAULT_LDLAT;
+}
+
 static int record_memory_events(struct mem_request *request)
 {
+	if (request->ldlat && request->stores && !request->loads)
+		die("--ldlat is a threshold for loads, and -t leaves them out");
+	request->ldlat = request->ldlat ?: default_ldlat();
 	if (!request->loads && !request->stores) {
 		request->loads = true;
 		request->stores = true;
 		request->without_stores = list_events(request, false);
 		request->record.fall_back = leave_out_stores;
 	}
-	if (request->ldlat && !request->loads)
-		die("--ldlat is a threshold for loads, and -t leaves them out");
 	request->record.events = list_events(request, request->stores);
-	request->record.sample_type |= PERFCTR_SAMPLE_ADDR | PERFCTR_SAMPLE_WEIGHT |
-				       PERFCTR_SAMPLE_DATA_SRC;
 	return make_recording(&request->record);
+}
+
+static bool is_short_for(const char *text, const char *word)
+{
+	return strlen(text) >= 3 && starts_with(word, text);
 }
 
 int cmd_mem(int argc, char **argv)
 {
-	static const struct option options[] = {
+	static const struct option own[] = {
 		{ "type", required_argument, NULL, OPTION_TYPE },
 		{ "ldlat", required_argument, NULL, OPTION_LDLAT },
-		{ "all-user", no_argument, NULL, 'U' },
-		{ "all-kernel", no_argument, NULL, 'K' },
-		RECORD_LONG_OPTIONS,
-		TARGET_LONG_OPTIONS,
-		{ NULL, 0, NULL, 0 },
+		{ "force", no_argument, NULL, 'f' },
 	};
-	static const char letters[] = RECORD_SHORT_OPTIONS TARGET_SHORT_OPTIONS "UK";
-	struct mem_request request = { .record.viewer = "perf mem report" };
+	static const char letters[] = RECORD_SHORT_OPTIONS "UKf";
+	const struct option *options = record_long_options(own, ARRAY_SIZE(own));
+	struct mem_request request = { 0 };
 	bool recording = false;
 
+	request_init(&request.record, "perf mem report");
+	request.record.addresses = true;
+	request.record.weights = true;
+	request.record.one_cgroup_for_all = true;
 	for (;;) {
 		int index = -1;
 		int option = getopt_long(argc, argv, letters, options, &index);
@@ -173,7 +202,7 @@ int cmd_mem(int argc, char **argv)
 		}
 		if (option == -1) {
 			/* As in perf mem, options may come before and after the word "record". */
-			if (recording || optind == argc || strcmp(argv[optind], "record"))
+			if (recording || optind == argc || !is_short_for(argv[optind], "record"))
 				break;
 			recording = true;
 			optind++;
@@ -189,6 +218,6 @@ int cmd_mem(int argc, char **argv)
 		warnx("mem has one action, record; 'perf mem report' shows the recording");
 		bad_usage(argv[0]);
 	}
-	target_finish(&request.record.target, argv + optind);
+	request_finish(&request.record, argv + optind);
 	return record_memory_events(&request);
 }

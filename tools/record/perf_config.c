@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Reads buildid.dir from the files that perf-config(1) describes. */
+/* Reads settings from the files that perf-config(1) describes. */
 #include <ctype.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -24,8 +24,9 @@ static char *parse_value(char *text)
 	return must(strndup(text, to - text));
 }
 
-/* Replaces `*folder` if the file has the setting. */
-static void read_folder_setting(const char *path, char **folder)
+/* Replaces `*value` if the file has the setting. */
+static void read_setting(const char *path, const char *wanted_section, const char *wanted_key,
+			 char **value)
 {
 	FILE *in = fopen(path, "re");
 	char *line = NULL, section[32] = "", key[32];
@@ -36,12 +37,12 @@ static void read_folder_setting(const char *path, char **folder)
 	while (getline(&line, &room, in) > 0) {
 		int value_at = 0;
 
-		if (sscanf(line, " [%31[^]]", section) == 1 || strcasecmp(section, "buildid"))
+		if (sscanf(line, " [%31[^]]", section) == 1 || strcasecmp(section, wanted_section))
 			continue;
-		if (sscanf(line, " %31[A-Za-z] = %n", key, &value_at) == 1 && value_at &&
-		    !strcasecmp(key, "dir")) {
-			free(*folder);
-			*folder = parse_value(line + value_at);
+		if (sscanf(line, " %31[A-Za-z-] = %n", key, &value_at) == 1 && value_at &&
+		    !strcasecmp(key, wanted_key)) {
+			free(*value);
+			*value = parse_value(line + value_at);
 		}
 	}
 	free(line);
@@ -59,18 +60,27 @@ static const char *home_folder(void)
 	return user ? user->pw_dir : NULL;
 }
 
-char *perf_cache_folder(void)
+char *perf_setting(const char *section, const char *key)
 {
 	const char *home = home_folder(), *only_file = getenv("PERF_CONFIG");
-	char *folder = home ? format_text("%s/.debug", home) : NULL;
+	char *value = NULL;
 
-	read_folder_setting(only_file ?: "/etc/perfconfig", &folder);
+	read_setting(only_file ?: "/etc/perfconfig", section, key, &value);
 	if (home && !only_file) {
 		char *users_file = format_text("%s/.perfconfig", home);
 
-		read_folder_setting(users_file, &folder);
+		read_setting(users_file, section, key, &value);
 		free(users_file);
 	}
+	return value;
+}
+
+char *perf_cache_folder(void)
+{
+	char *folder = perf_setting("buildid", "dir");
+
+	if (!folder && home_folder())
+		folder = format_text("%s/.debug", home_folder());
 	if (folder && (!folder[0] || !strcmp(folder, "/dev/null"))) {
 		free(folder);
 		return NULL;

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Writes a perf.data file. perf can open it after every flush. If a write fails, these functions
- * say so once, keep the records that fitted, and drop all later ones.
+ * Writes a recording. perf can open it after every flush. If a write fails, these functions say so
+ * once, keep the records that fitted, and drop all later ones.
  */
 #ifndef PERF_FILE_H
 #define PERF_FILE_H
 
-#include "perf_header.h"
+#include "container.h"
 
 struct perf_file;
 
-/* `fd` is empty and seekable, and stays the caller's. `name` is for messages. */
-struct perf_file *perf_file_start(int fd, const char *name,
+/* `output` is empty, and stays the caller's. */
+struct perf_file *perf_file_start(const struct destination *output,
 				  const struct perf_description *description);
 
 void perf_file_append(struct perf_file *file, const struct perf_event_header *record);
@@ -19,11 +19,13 @@ void perf_file_append(struct perf_file *file, const struct perf_event_header *re
 /* Returns false once any write has failed. */
 bool perf_file_flush(struct perf_file *file);
 
-/* Gives a feature contents that are known only at the end. No record may be appended afterwards. */
-void perf_file_replace_feature(struct perf_file *file, enum perf_feature feature, const void *bytes,
-			       size_t size);
+/* Takes the contents of FEATURE_BUILD_ID. No record may be appended afterwards. */
+void perf_file_put_build_ids(struct perf_file *file, const struct blob *ids);
 
-/* The samples that reached the file, and those that were appended but found no room. */
+/* In bytes, with what waits for the next flush unless that is yet to be compressed. */
+uint64_t perf_file_size(const struct perf_file *file);
+
+/* The samples that reached the file, and those that were appended but have not. */
 uint64_t perf_file_samples(const struct perf_file *file);
 uint64_t perf_file_dropped(const struct perf_file *file);
 

@@ -20,15 +20,21 @@ static void add_set(struct summary *summary, struct perfctr *set)
 	perfctr_table_free(table);
 }
 
-struct summary summary_of_sets(const struct run *run, struct perfctr *task_set)
+void summary_add_sets(struct summary *summary, const struct run *run, struct perfctr *task_set)
 {
-	struct summary summary = { .left_running = run->outlived };
-
+	summary->left_running = run->outlived;
 	for (unsigned int i = 0; i < run->nr_sets; i++)
-		add_set(&summary, run->sets[i]);
+		add_set(summary, run->sets[i]);
 	if (task_set)
-		add_set(&summary, task_set);
-	return summary;
+		add_set(summary, task_set);
+}
+
+uint64_t lost_records_of_sets(const struct run *run, struct perfctr *task_set)
+{
+	struct summary summary = { 0 };
+
+	summary_add_sets(&summary, run, task_set);
+	return summary.lost_records;
 }
 
 static void print_shell_word(FILE *out, const char *word)
@@ -82,6 +88,11 @@ static void print_marks(FILE *out, const struct summary *summary)
 	if (summary->lost_records)
 		fprintf(out, "; partial: %" PRIu64 " record%s of tasks and mappings lost",
 			summary->lost_records, plural(summary->lost_records));
+	if (summary->lost_kernel_records)
+		fprintf(out,
+			"; partial: %" PRIu64
+			" record%s of kernel code, cgroups and namespaces lost",
+			summary->lost_kernel_records, plural(summary->lost_kernel_records));
 	if (nameless)
 		fprintf(out, "; %u file%s without symbols", nameless, plural(nameless));
 }
@@ -91,8 +102,12 @@ void summary_print(const struct summary *summary, const char *viewer, const char
 	explain_marks(summary);
 	fprintf(stderr, "perfctr: %" PRIu64 " sample%s, %" PRIu64 " lost, %" PRIu64 " throttled",
 		summary->samples, plural(summary->samples), summary->lost, summary->throttled);
+	if (summary->overwritten)
+		fprintf(stderr, ", %" PRIu64 " overwritten", summary->overwritten);
 	print_marks(stderr, summary);
-	fprintf(stderr, "; view with: %s -i ", viewer);
-	print_shell_word(stderr, path);
+	if (path) {
+		fprintf(stderr, "; view with: %s -i ", viewer);
+		print_shell_word(stderr, path);
+	}
 	fputc('\n', stderr);
 }

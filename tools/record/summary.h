@@ -7,18 +7,20 @@
 #include "run.h"
 
 struct summary {
-	uint64_t samples, lost, throttled;
-	uint64_t lost_records; /* of tasks and mappings */
-	bool missed_work;      /* the module could not follow the whole target */
-	bool left_running;     /* the command ended before its children */
+	uint64_t samples, lost, throttled, overwritten;
+	uint64_t lost_records;	      /* of tasks and mappings */
+	uint64_t lost_kernel_records; /* of those in kernel_news.h */
+	bool missed_work;	      /* the module could not follow the whole target */
+	bool left_running;	      /* the command ended before its children */
 	bool write_failed;
 	struct binaries_result binaries;
 };
 
-/* Fills in what the sets know. `task_set` may be NULL. */
-struct summary summary_of_sets(const struct run *run, struct perfctr *task_set);
+/* Adds what the sets know. `task_set` may be NULL. */
+void summary_add_sets(struct summary *summary, const struct run *run, struct perfctr *task_set);
+uint64_t lost_records_of_sets(const struct run *run, struct perfctr *task_set);
 
-/* `viewer` is the command that shows the file at `path`. */
+/* `viewer` is the command that shows the file at `path`, which is NULL for a stream. */
 void summary_print(const struct summary *summary, const char *viewer, const char *path);
 
 #endif
