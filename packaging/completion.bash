@@ -65,6 +65,8 @@ _perfctr()
 	-e:* | --event:* | --pfm-events:*) _perfctr_offer_in_list "$(_perfctr_names "$1")" ;;
 	-M:* | --metrics:*) _perfctr_metrics "$1" ;;
 	--mode:*) _perfctr_offer 'direct shared' ;;
+	--call-graph:*) _perfctr_offer 'fp dwarf' ;;
+	-k:* | --clockid:*) _perfctr_offer 'monotonic monotonic_raw realtime boottime tai' ;;
 	--td-level:*) _perfctr_offer '1 2' ;;
 	--cputype:*) _perfctr_offer 'core atom' ;;
 	--control:*) _perfctr_offer 'fifo: fd:' && compopt -o nospace ;;
