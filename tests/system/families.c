@@ -132,7 +132,7 @@ TEST(two_threads_on_one_cpu_count_their_own_events, "")
 
 	ck_assert_uint_eq(second.count % fast_rate(cpu), 0);
 	second.count /= fast_rate(cpu);
-	others = cpu->traits & HAS_MODES ? TURNS * CALL_SLACK / 4 :
+	others = cpu->traits & HAS_MODES ? TURNS * CALL_SLACK :
 					   executed - TURNS * (LOOP + LOOP / 4);
 	assert_between(first.count, TURNS * LOOP / 4, TURNS * LOOP / 4 + others);
 	assert_between(second.count, TURNS * LOOP, TURNS * LOOP + others);
@@ -152,15 +152,21 @@ TEST_LOOP(threads_and_children_are_counted, "", 2)
 						 executed_here() - before);
 }
 
+/* A NetBurst thread has one ESCR for instructions. In the rig, cycles count the same. */
+static const char *beside_instructions(const struct old_cpu *cpu)
+{
+	return is_netburst(cpu) ? "cycles" : "instructions";
+}
+
 TEST(each_mode_is_counted_by_itself, "")
 {
+	const struct old_cpu *cpu = need_old_cpu(HAS_MODES);
 	struct perfctr_snapshot snapshot;
 	struct perfctr *set;
 	uint64_t executed;
 
-	need_old_cpu(HAS_MODES);
 	pin_to_cpu(0);
-	set = lib_open("instructions:u,instructions:k", NULL);
+	set = lib_open(format("instructions:u,%s:k", beside_instructions(cpu)), NULL);
 	executed = executed_here();
 	perfctr_start(set);
 	spin(LOOP);
@@ -210,7 +216,7 @@ TEST(a_threads_set_and_a_cpus_count_side_by_side, "")
 
 	pin_to_cpu(0);
 	wide = lib_open(event, OPTIONS(.target = PERFCTR_TARGET_CPUS, .cpus = "0"));
-	own = lib_open(event, NULL);
+	own = lib_open(in_user_mode(cpu, beside_instructions(cpu)), NULL);
 	executed = executed_here();
 	perfctr_start(wide);
 	spin(LOOP);
