@@ -194,7 +194,7 @@ static const struct explanation {
 	[PERFCTR_TSC_IN_USE] = { ENODEV,
 				 .cause =
 					 "counting would ruin this WinChip's TSC, which the kernel uses",
-				 .step = "boot a kernel without CONFIG_X86_TSC, with notsc; " SOFTWARE_STILL_WORKS },
+				 .step = "boot a kernel without CONFIG_X86_TSC, with clearcpuid=4; " SOFTWARE_STILL_WORKS },
 };
 
 static const struct explanation *find_explanation(__u32 reason)
