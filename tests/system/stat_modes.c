@@ -110,6 +110,16 @@ TEST(the_default_events_are_estimated_while_perf_takes_their_counters, "slow")
 	ck_assert_ptr_null(strstr(table, "partial"));
 }
 
+TEST(metrics_in_shared_mode_never_pause_the_watchdog, "slow")
+{
+	need_direct("lease");
+	set_watchdog(true);
+	ck_assert_str_eq(RUN_OK(tool_path(), "stat", "-M", "IPC", "--mode", "shared", "cat",
+				WATCHDOG)
+				 .out,
+			 "1\n");
+}
+
 TEST(repeats_run_the_command_so_often_and_show_the_spread, "")
 {
 	char *csv;
