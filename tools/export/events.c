@@ -102,7 +102,9 @@ struct perfctr *export_open_set(const struct export_options *options, struct per
 
 	if (set || may_pass(&error->refusal))
 		return set;
-	/* The library's advice, to multiplex, is none that export can take. */
+	/* The library's advice, to count a clock or to multiplex, is none that export can take. */
+	if (error->refusal.reason == PERFCTR_NO_PMU)
+		die("this machine has no PMU (hardware counters); in a VM, turn on its virtual PMU, or name software events such as -e context-switches");
 	if (error->refusal.reason == PERFCTR_NO_COUNTER)
 		die("the events don't fit on the counters together, and export estimates nothing; name fewer");
 	die("%s", error->message);
