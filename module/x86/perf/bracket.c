@@ -75,7 +75,7 @@ void bracket_open(struct pmu_cpu *pc)
 	/* The interrupt for these records is on its way, and we know them by the buffer, not the bit. */
 	status = native_rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS);
 	if (status & STATUS_BUFFER)
-		native_wrmsrq(pmu.global_ack, STATUS_BUFFER);
+		native_wrmsrq(pmu.global_ack, status & STATUS_BUFFER);
 
 	/* Our handler may have unmasked the interrupt while PT's bit was on, which raises it again. */
 	if (status & STATUS_TRACE)
