@@ -85,13 +85,9 @@ static bool is_pentium_m(void)
 	return boot_cpu_data.x86_model == 9 || boot_cpu_data.x86_model == 0xd;
 }
 
+/* As in Linux, the model is enough. The claim finds out whether the counters count. */
 static enum perfctr_reason p6_detect(void)
 {
-	u64 misc;
-
-	if (is_pentium_m() &&
-	    (rdmsrq_safe(MSR_IA32_MISC_ENABLE, &misc) || !(misc & MSR_IA32_MISC_ENABLE_EMON)))
-		return PERFCTR_NO_PMU;
 	pmu.family = &p6_family;
 	pmu.select_base = MSR_P6_EVNTSEL0;
 	pmu.counter_base = MSR_P6_PERFCTR0;
