@@ -58,7 +58,7 @@ TEST(a_module_that_is_loaded_meanwhile_has_its_names_even_after_it_is_gone, "slo
 	need_root();
 	need_rig("it unloads the msr driver");
 	RUN_OK("modprobe", "-r", "msr");
-	RECORD("-e", "instructions:k", "-c", "20011", "sh", "-c", "modprobe msr; \"$0\" msr 50000",
+	RECORD("-e", "instructions:k", "-c", "20011", "sh", "-c", "modprobe msr; \"$0\" msr 20000",
 	       NEW_CODE);
 	RUN_OK("modprobe", "-r", "msr");
 	ck_assert_uint_gt(count_lines(names_in_the_file(), " msr_read \\[msr\\]$"), 10);

@@ -125,9 +125,21 @@ void kernel_code_describe(struct kernel_code *code, const struct record_sink *si
 	}
 }
 
+/* /proc/kallsyms may still list the code of a module's initialisation, which has been freed. */
 static bool is_function_of(const struct kernel_symbol *symbol, const struct module *module)
 {
-	return symbol->is_code && !strcmp(symbol->owner, module->name);
+	return symbol->is_code && symbol->address >= module->start &&
+	       symbol->address < module->end && !strcmp(symbol->owner, module->name);
+}
+
+/* A function ends where the next begins. The last one is taken to end with its page. */
+static uint64_t end_of_function(const struct kernel_symbols *symbols, size_t index,
+				const struct module *module)
+{
+	for (size_t i = index + 1; i < symbols->nr && symbols->symbol[i].address < module->end; i++)
+		if (is_function_of(&symbols->symbol[i], module))
+			return symbols->symbol[i].address;
+	return roundup(symbols->symbol[index].address + 1, getpagesize());
 }
 
 static void send_functions(struct module *module, const struct kernel_symbols *symbols,
@@ -136,14 +148,12 @@ static void send_functions(struct module *module, const struct kernel_symbols *s
 	module->functions = must(calloc(symbols->nr + 1, sizeof(*module->functions)));
 	for (size_t i = 0; i < symbols->nr; i++) {
 		const struct kernel_symbol *symbol = &symbols->symbol[i];
-		uint64_t end = roundup(symbol->address + 1, getpagesize());
+		uint64_t end;
 		char *name;
 
 		if (!is_function_of(symbol, module))
 			continue;
-		/* The last function is taken to end with its page. */
-		if (i + 1 < symbols->nr && is_function_of(symbol + 1, module))
-			end = symbol[1].address;
+		end = end_of_function(symbols, i, module);
 		if (end == symbol->address)
 			continue;
 		name = format_text("%s %s", symbol->name, module->name);
