@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Intel PT beside a lease. An open PT event wakes perf's NMI handler, which takes over the PMU. */
+#include <cpuid.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 #include "sampler.h"
 
 #define PT_TYPE "/sys/bus/event_source/devices/intel_pt/type"
+#define RIG_LEAF 0x40000f00
+#define RAISE_PT_INTERRUPT 0x200
 #define RELOAD "modprobe -r perfctr && " LOAD_MODULE
 
 static int open_trace(void)
@@ -90,4 +93,25 @@ TEST(kernel_mode_pebs_goes_on_and_the_kernel_lives, "")
 	}
 	sampler_finish(&sampler);
 	ck_assert_uint_eq(totals(&sampler, 0).samples, sampler.nr_samples);
+}
+
+/* The rig fails the run if the kernel logs an NMI that nobody claims. */
+TEST(pts_own_interrupts_leave_a_running_count_exact, "")
+{
+	unsigned int eax, ebx, ecx, edx;
+	int running, idle;
+
+	need_trace();
+	need_rig("only the emulator raises PT's interrupt on request");
+	open_trace();
+	idle = kernel_counter(PERFCTR_BRANCHES);
+	raw_count_loop(idle, 1000);
+	running = RAW_SELF(USER_INSTRUCTIONS);
+	for (int i = 0; i < 20; i++) {
+		__cpuid_count(RIG_LEAF, RAISE_PT_INTERRUPT, eax, ebx, ecx, edx);
+		raw_count_loop(running, 1000000);
+	}
+	raw_count_loop(idle, 1000);
+	assert_count(raw_value(running, 0), 20000000);
+	ck_assert_uint_lt(raw_value(idle, 0), 1000000);
 }
