@@ -189,7 +189,7 @@ static const struct explanation {
 			     .step = "sample an ordinary event without :p" },
 	[PERFCTR_NO_PERF_DRIVER] = { EOPNOTSUPP,
 				     .cause =
-					     "shared mode counts through perf, which has no driver for this CPU",
+					     "shared mode counts through perf, which has no sound driver for this CPU",
 				     .step = "demand no mode, and write 'pause' to " LEASE_PARAMETER },
 	[PERFCTR_TSC_IN_USE] = { ENODEV,
 				 .cause =

@@ -114,11 +114,10 @@ static void op_tagged(struct perf_event *event, struct perf_sample_data *data, s
 	tagger->last = local64_read(&event->count);
 	event->hw.sample_period = period_to_load(unit);
 
-	/* Our throttle takes the place of perf's, which nobody would end. */
-	if (perf_event_is_throttled(event))
-		irq_work_queue(&tagger->restart);
-	else
+	/* Our throttle takes the place of perf's, which nobody would end, and which may leave no sign. */
+	if (!perf_event_is_throttled(event))
 		event->hw.interrupts = 0;
+	irq_work_queue(&tagger->restart);
 }
 
 static void restart_tagger(struct irq_work *work)
@@ -126,10 +125,23 @@ static void restart_tagger(struct irq_work *work)
 	struct tagger *tagger = container_of(work, struct tagger, restart);
 	struct perf_event *event = tagger->event;
 
-	if (!tagger->live || !perf_event_is_throttled(event))
+	if (!tagger->live || !(perf_event_is_throttled(event) || pmu_tagger_is_stalled()))
 		return;
+	event->pmu->stop(event, PERF_EF_UPDATE);
 	event->hw.interrupts = 0;
 	event->pmu->start(event, PERF_EF_RELOAD);
+}
+
+static u64 kernel_mode_events(const struct set *set)
+{
+	unsigned int index;
+	u64 events = 0;
+
+	for_each_bit(index, set->tagged) {
+		if (set->event[index].flags & PERFCTR_EVENT_KERNEL)
+			events |= BIT_ULL(index);
+	}
+	return events;
 }
 
 static void tags_resume(struct local_cpu *cpu, struct unit *unit)
@@ -139,8 +151,10 @@ static void tags_resume(struct local_cpu *cpu, struct unit *unit)
 	struct perf_event *event = tagger->event;
 	u64 period = period_to_load(unit);
 
-	if (cpu->asleep)
+	if (cpu->asleep) {
+		unit_mark_partial(unit, kernel_mode_events(unit->set));
 		return;
+	}
 	if (tagger->live || !event || event->pmu->add(event, 0)) {
 		unit_mark_partial(unit, unit->set->tagged);
 		return;

@@ -45,6 +45,14 @@ static enum cpu_vendor boot_cpu_vendor(void)
 	}
 }
 
+/* A hypervisor may give a new PMU an old model's number. */
+static bool only_looks_old(const struct cpu_signature *signature)
+{
+	if (pmu.kind == PMU_P6 || pmu.kind == PMU_NETBURST)
+		return boot_cpu_has(X86_FEATURE_ARCH_PERFMON);
+	return pmu.kind == PMU_AMD && signature->family == 6 && boot_cpu_has(X86_FEATURE_LM);
+}
+
 static enum perfctr_reason detect_family(void)
 {
 	struct cpu_signature signature = {
@@ -67,7 +75,7 @@ static enum perfctr_reason detect_family(void)
 
 	pmu.max_period = BIT_ULL(PERFCTR_RDPMC_BITS - 1) - 1;
 	pmu.polled = !boot_cpu_has(X86_FEATURE_APIC);
-	reason = vendor->detect();
+	reason = only_looks_old(&signature) ? PERFCTR_UNSUPPORTED_PMU : vendor->detect();
 	if (reason && reason != PERFCTR_TSC_IN_USE)
 		pmu.type = cpu_type_generic();
 	return reason;

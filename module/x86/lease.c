@@ -107,6 +107,10 @@ bool pmu_lease_is_held(void)
 bool pmu_lease_is_possible(struct perfctr_refusal *refusal)
 {
 	refusal->reason = pmu.absent;
+
+	/* Its lease takes RDTSC from everyone, and such a caller could count nothing with it. */
+	if (!refusal->reason && pmu.kind == PMU_WINCHIP && !perfmon_capable())
+		refusal->reason = PERFCTR_CANNOT_FILTER;
 	if (!refusal->reason && !lease_is_held() && reserve_is_ignored_by_kvm())
 		refusal->reason = PERFCTR_PMU_BUSY;
 	return !refusal->reason;

@@ -585,6 +585,9 @@ enum perfctr_reason pmu_choose_tag(const struct perfctr_event *event, u8 *tag, u
 struct perf_event *pmu_create_tagger(unsigned int cpu, pmu_overflow_fn *handler);
 void pmu_aim_tagger(struct perf_event *tagger, enum pmu_tag tag);
 
+/* After the NMI of a tag: whether perf has left IBS without arming it for the next. */
+bool pmu_tagger_is_stalled(void);
+
 /* The lease */
 
 /* Checks what can be checked without a lock. It may read a file. */

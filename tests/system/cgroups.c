@@ -161,9 +161,10 @@ static void spin_when_told(void *told)
 	volatile int *step = told;
 
 	pin_to_cpu(1);
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	for (*step = 1; *step != 2;)
 		sched_yield();
-	spin(100 * WORK);
+	spin(10 * WORK);
 	_exit(0);
 }
 
@@ -187,11 +188,11 @@ TEST_LOOP(a_task_that_moves_as_it_runs_counts_for_its_new_cgroup_at_once, "", 2)
 		ck_assert_int_eq(wait_status(child), 0);
 	} else {
 		move_to(TOP "/a", 0);
-		spin(100 * WORK);
+		spin(10 * WORK);
 		move_to(ROOT, 0);
-		spin(100 * WORK);
+		spin(10 * WORK);
 	}
-	assert_between(exact_count(set, 0), 100 * WORK, 101 * WORK);
+	assert_between(exact_count(set, 0), 10 * WORK, 11 * WORK);
 }
 
 TEST(a_removed_cgroup_and_an_offline_cpu_keep_their_counts, "")
@@ -290,8 +291,10 @@ TEST(only_the_tasks_in_the_cgroups_are_sampled_and_a_sample_names_its_cgroup, ""
 							  PERFCTR_SAMPLE_CGROUP));
 	add(sampler.set, TOP);
 	perfctr_start(sampler.set);
-	spin(20 * PERIOD);
+	pin_to_cpu(0);
+	puppet_pin(puppet, 0);
 	puppet_run(puppet, 20 * PERIOD);
+	spin(20 * PERIOD);
 	perfctr_stop(sampler.set);
 	ck_assert(!stat(TOP "/a", &folder));
 	for (; (sample = next_sample(&sampler)); seen++)

@@ -182,11 +182,11 @@ TEST(shared_mode_counts_through_perf_or_says_that_it_has_no_driver, "")
 	const char *csv;
 
 	set_setting(LEASE_PARAMETER, "never");
-	if (!(cpu->traits & HAS_PERF)) {
+	if (!(cpu->traits & HAS_PERF) || strstr(raw_info(0).cpu_type, "pentium4")) {
 		struct perfctr_error error = refusal_of("instructions", NULL);
 
 		ck_assert_uint_eq(error.refusal.reason, PERFCTR_NO_PERF_DRIVER);
-		assert_contains(error.message, "has no driver for this CPU");
+		assert_contains(error.message, "driver for this CPU");
 		return;
 	}
 	ck_assert(in_shared_mode());

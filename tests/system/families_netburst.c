@@ -84,26 +84,6 @@ TEST(a_whole_core_counts_on_both_sides_what_each_event_counts_alone, "")
 	}
 }
 
-TEST(shared_mode_counts_the_same_or_refuses_what_perf_would_get_wrong, "")
-{
-	static const char *const events[] = { "dTLB-load-misses", "LLC-load-misses", "cache-misses",
-					      "branch-misses", "TC_misc" };
-	const struct perfctr_options *shared = OPTIONS(.flags = PERFCTR_SET_SHARED);
-	struct perfctr_error error;
-	uint64_t direct[ARRAY_SIZE(events)];
-
-	need_netburst();
-	ck_assert(!perfctr_open("L1-dcache-loads", shared, &error));
-	ck_assert_uint_eq(error.refusal.reason, PERFCTR_PERF_REFUSED);
-	ck_assert(!perfctr_open("instructions/period=100000/", shared, &error));
-	ck_assert_uint_eq(error.refusal.reason, PERFCTR_PERF_REFUSED);
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		direct[i] = count_of(events[i]);
-	set_setting(LEASE_PARAMETER, "never");
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		ck_assert_msg(count_of(events[i]) == direct[i], "%s differs", events[i]);
-}
-
 struct sibling {
 	int cpu;
 	const char *events;

@@ -91,8 +91,10 @@ TEST(the_inline_read_needs_no_call, "cpu")
 	assert_between(by_page.value[0], by_ioctl + 1, raw_value(perfctr_fd(set), 0));
 }
 
+/* The thread's own set takes the counter, so RDPMC would give this thread's counts. */
 static void *read_twice(void *set)
 {
+	start_set("instructions:u");
 	return (void *)(uintptr_t)cost_of_spin(set, SPIN).value[0];
 }
 

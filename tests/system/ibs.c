@@ -124,6 +124,7 @@ TEST(a_user_gets_only_their_own_user_mode_and_an_estimate_of_it, "cpu")
 	}
 	value = lib_totals(sampler.set, 0);
 	ck_assert_uint_ge(in_loop, 30);
+	ck_assert_uint_le(seen - in_loop, 5);
 	ck_assert_uint_eq(value.samples, seen);
 	ck_assert_uint_eq(value.count, (seen + value.throttled) * TAG_PERIOD);
 	ck_assert_uint_eq(value.marks, PERFCTR_MARK_ESTIMATED);

@@ -75,6 +75,8 @@ static void centaur_release(struct pmu_cpu *pc)
 	wrmsrq_safe(select_register(), this_cpu_ptr(&free_counters)->found);
 	if (is_winchip() && task_may_read_ticks(current))
 		cr4_clear_bits_irqsoff(X86_CR4_TSD);
+	else if (is_winchip())
+		cr4_set_bits_irqsoff(X86_CR4_TSD); /* a switch to this task has toggled it */
 }
 
 /* While a WinChip counts, RDTSC gives nonsense and can hang a C6. So user mode loses it. */

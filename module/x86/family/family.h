@@ -55,10 +55,6 @@ struct pmu_family {
 	/* Clears the overflow status of some slots. NULL where the PMU keeps none. */
 	family_slots_fn *acknowledge;
 
-	/* Puts an event into perf's terms, on any CPU. NULL where its raw codes are our own. */
-	void (*describe_to_perf)(const struct hw_event *hw, bool samples,
-				 struct perf_event_attr *attr);
-
 	bool splits_core; /* the two threads of a core divide its registers, and each has its plans */
 	bool one_owner;	  /* two sets can't share a counter */
 };

@@ -6,7 +6,6 @@
  * A counter's select is its CCCR, which pc->select holds. In a plan, `select` has the CCCR in its
  * lower half and the ESCR in its upper one, and `select_msr` is the ESCR's address.
  */
-#include <linux/perf_event.h>
 
 #include "x86/events/netburst.h"
 #include "x86/family/netburst.h"
@@ -193,7 +192,8 @@ static void netburst_claim(struct pmu_cpu *pc, struct claim_result *result)
 {
 	u64 slots = own_side(pc) & NETBURST_SLOTS;
 
-	result->fault = find_users(slots, &result->perf_was_here);
+	result->fault = find_users(pc->has_sibling ? slots : NETBURST_SLOTS,
+				   &result->perf_was_here);
 	if (result->fault)
 		return;
 	result->fault = clear_registers(slots, pc->plan_index) ? PERFCTR_NO_PMU : test_counter(pc);
@@ -331,86 +331,6 @@ static void netburst_acknowledge(u64 slots)
 	}
 }
 
-/* perf numbers the events in this order, and finds their ESCRs by that. */
-static const u16 perf_order[] = {
-#define E(unit, event) (UNIT_##unit << 8 | (event))
-	E(TC, 0x01),
-	E(BPU, 0x03),
-	E(ITLB, 0x18),
-	E(DAC, 0x02),
-	E(SAAT, 0x08),
-	E(SAAT, 0x04),
-	E(SAAT, 0x05),
-	E(MOB, 0x03),
-	E(PMH, 0x01),
-	E(BSU, 0x0c),
-	E(FSB, 0x03),
-	E(FSB, 0x1a),
-	E(FSB, 0x17),
-	E(BSU, 0x05),
-	E(BSU, 0x06),
-	E(FIRM, 0x34),
-	E(FIRM, 0x08),
-	E(FIRM, 0x0c),
-	E(FIRM, 0x0a),
-	E(FIRM, 0x0e),
-	E(FIRM, 0x02),
-	E(FIRM, 0x1a),
-	E(FIRM, 0x04),
-	E(TC, 0x06),
-	E(FSB, 0x13),
-	E(MS, 0x05),
-	E(MS, 0x09),
-	E(TBPU, 0x05),
-	E(TBPU, 0x04),
-	E(ALF, 0x01),
-	E(DAC, 0x05),
-	0,
-	0,
-	0,
-	0, /* four bus events, which perf points at the wrong ESCR */
-	E(CRU2, 0x08),
-	E(CRU2, 0x0c),
-	E(CRU2, 0x09),
-	E(CRU, 0x02),
-	E(CRU, 0x01),
-	E(RAT, 0x02),
-	E(CRU2, 0x06),
-	E(CRU, 0x03),
-	E(CRU2, 0x03),
-	E(CRU2, 0x02),
-	E(CRU, 0x07),
-#undef E
-};
-
-static unsigned int perf_number_of(u64 select)
-{
-	u16 wanted = NETBURST_UNIT_OF(select) << 8 | (select & 0x3f);
-	unsigned int number = 0;
-
-	while (number < ARRAY_SIZE(perf_order) && perf_order[number] != wanted)
-		number++;
-	return number;
-}
-
-/*
- * Since Linux 6.1, perf loads a counter with the period that it was to have the time before. So an
- * event counts rightly only if each is the longest, and can't sample. Nor does perf program a tagger.
- * Such events get the number past perf's last, which it refuses.
- */
-static void netburst_describe_to_perf(const struct hw_event *hw, bool samples,
-				      struct perf_event_attr *attr)
-{
-	const struct netburst_tag *tag = netburst_find_tag(hw->select, hw->extra);
-	bool is_possible = !samples && !(tag && tag->tagger);
-	unsigned int number = is_possible ? perf_number_of(hw->select) : ARRAY_SIZE(perf_order);
-
-	attr->config = (u64)(ESCR_EVENT(number) | ESCR_MASK(NETBURST_MASK_OF(hw->select))) << 32 |
-		       filter_of(hw->select) | hw->extra;
-	attr->config1 = 0;
-	attr->sample_period = PERFCTR_MAX_PERIOD;
-}
-
 static const struct pmu_family netburst_family = {
 	.encode = netburst_encode,
 	.claim = netburst_claim,
@@ -420,7 +340,6 @@ static const struct pmu_family netburst_family = {
 	.stop = netburst_stop,
 	.hold = netburst_hold,
 	.acknowledge = netburst_acknowledge,
-	.describe_to_perf = netburst_describe_to_perf,
 	.splits_core = true,
 	.one_owner = true,
 };

@@ -60,8 +60,6 @@ int pmu_describe_to_perf(const struct perfctr_event *event, unsigned int core_ty
 	attr->type = type;
 	attr->config = hw.select;
 	attr->config1 = hw.extra_regs ? hw.extra : 0;
-	if (pmu.family->describe_to_perf)
-		pmu.family->describe_to_perf(&hw, event->period, attr);
 	if (hw.flags & HW_PEBS)
 		attr->precise_ip = pmu.pebs_format > 1 ? 2 : 1;
 	return hw.flags;
@@ -86,7 +84,9 @@ enum perfctr_reason pmu_test_perf(void)
 
 	if (READ_ONCE(passed))
 		return PERFCTR_OK;
-	if (pmu.reservation == RESERVE_NOTHING)
+
+	/* On NetBurst, perf may put two events on one counter, and nothing tells of it. */
+	if (pmu.reservation == RESERVE_NOTHING || pmu.kind == PMU_NETBURST)
 		return PERFCTR_NO_PERF_DRIVER;
 	if (pmu.kind == PMU_ZHAOXIN)
 		attr.config = PERF_COUNT_HW_CPU_CYCLES;

@@ -24,7 +24,7 @@ bool pmu_tags_for_precision(void)
 
 void ibs_detect(void)
 {
-	if (pmu_tags_for_precision() && boot_cpu_has(X86_FEATURE_IBS))
+	if (pmu_tags_for_precision() && !pmu.polled && boot_cpu_has(X86_FEATURE_IBS))
 		ibs_type = perf_type_by_name("ibs_op");
 }
 
@@ -85,4 +85,9 @@ void pmu_aim_tagger(struct perf_event *tagger, enum pmu_tag tag)
 	bool by_ops = tag != PMU_TAG_CYCLES && get_ibs_caps() & IBS_CAPS_OPCNT;
 
 	tagger->hw.config = (tagger->hw.config & ~IBS_OP_CNT_CTL) | (by_ops ? IBS_OP_CNT_CTL : 0);
+}
+
+bool pmu_tagger_is_stalled(void)
+{
+	return native_rdmsrq(MSR_AMD64_IBSOPCTL) & IBS_OP_VAL;
 }
