@@ -174,6 +174,8 @@ TEST(perf_has_ibs_while_our_target_is_not_running, "cpu")
 						    .pid = puppet->tid, .period = TAG_PERIOD)));
 	attr.type = atoi(read_file("/sys/bus/event_source/devices/ibs_op/type"));
 	fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	if (fd < 0 && errno == EINVAL)
+		skip("before Linux 6.2, perf has no IBS for a task");
 	spin(100 * (TAG_PERIOD - 1));
 	ck_assert_int_eq(read(fd, value, sizeof(value)), sizeof(value));
 	ck_assert(value[0] && value[1] == value[2]);
