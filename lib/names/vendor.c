@@ -318,7 +318,7 @@ bool pfc_vendor_has_imports(const struct cpu_type *type)
 	return false;
 }
 
-static perfctr_name_source *name_source;
+static int (*name_source)(const char *name, enum perfctr_core_type core, struct perfctr_code *code);
 
 void perfctr_set_name_source(perfctr_name_source *source)
 {

@@ -237,6 +237,8 @@ TEST(kernel_mode_samples_hold_the_users_registers_or_none, "cpu")
 			if (!sample->regs)
 				continue;
 			ck_assert_uint_eq(sample->regs[AT_CS] & 3, 3);
+			if (sample->regs[AT_IP] == sample->ip)
+				continue; /* the interrupt came after the return to user mode */
 			ck_assert_uint_lt(sample->regs[AT_IP], sample->ip);
 			ck_assert_uint_lt(sample->regs[AT_SP], sample->ip);
 			with_user_mode += sample->pid == getpid() && sample->stack_size == 64;
