@@ -35,11 +35,16 @@ uint64_t executed_here(void);
 /* Executes this many user instructions, and a few more for each billion. */
 void spin_long(uint64_t instructions);
 
+static inline bool has_modes(const struct old_cpu *cpu)
+{
+	return cpu->traits & HAS_MODES;
+}
+
 /*
  * For a count of `least` user instructions and a few library calls. Where the kernel is counted too,
  * the bound is `executed`: all that the CPU did meanwhile.
  */
 #define assert_own_count(cpu, count, least, executed) \
-	assert_between(count, least, (cpu)->traits &HAS_MODES ? (least) + CALL_SLACK : (executed))
+	assert_between(count, least, has_modes(cpu) ? (least) + CALL_SLACK : (executed))
 
 #endif

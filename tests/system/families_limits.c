@@ -114,7 +114,7 @@ static double share_of(const char *report, const char *symbol)
 	ck_assert_msg(line, "no %s in:\n%s", symbol, report);
 	while (line > report && line[-1] != '\n')
 		line--;
-	ck_assert_int_eq(sscanf(line, "%lf%%", &share), 1);
+	ck_assert(sscanf(line, "%lf%%", &share) == 1);
 	return share;
 }
 
