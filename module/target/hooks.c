@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/binfmts.h>
 #include <linux/kprobes.h>
+#include <linux/sched/mm.h>
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
@@ -117,6 +118,15 @@ int hooks_get(unsigned int wanted)
 	return 0;
 }
 
+/* The kernel leaves the kprobe in place if it gets no memory, as a task that the OOM killer chose may not. */
+static void remove_kprobe(struct kprobe *kprobe)
+{
+	unsigned int flags = memalloc_noreclaim_save();
+
+	unregister_kprobe(kprobe);
+	memalloc_noreclaim_restore(flags);
+}
+
 void hooks_put(unsigned int held)
 {
 	unsigned int index;
@@ -130,7 +140,7 @@ void hooks_put(unsigned int held)
 		if (hook->off)
 			hook->off();
 		else if (hook->kprobe_handler)
-			unregister_kprobe(&hook->kprobe);
+			remove_kprobe(&hook->kprobe);
 		else
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
 	}

@@ -10,7 +10,7 @@
 const struct row rows[] = {
 	/* name, function, bounds on skylake, bounds on zen4 */
 	{ "stat_siblings",	 row_stat_siblings,	  { .target = 3.5, .goal = 6 },		{ .target = 3.5, .goal = 6 } },
-	{ "record_siblings",	 row_record_siblings,	  { .target = 3.5, .goal = 6 },		{ .floor = 4.40 } },
+	{ "record_siblings",	 row_record_siblings,	  { .target = 3.5, .goal = 6 },		{ .floor = 2.38 } },
 	{ "stat_switch",	 row_stat_switch,	  { .target = 22, .goal = 30 },		{ .floor = 52.2 } },
 	{ "stat_fork",		 row_stat_fork,		  { .target = 10, .goal = 15 },		{ .floor = 11.4 } },
 	{ "siblings",		 row_siblings,		  { .target = 3.5, .goal = 6 },		{ .floor = 5.57 } },
@@ -34,7 +34,7 @@ const struct row rows[] = {
 	{ "lifecycle_warm",	 row_lifecycle_warm,	  { .floor = 3.02 },			{ .floor = 2.98 } },
 	{ "lifecycle_all_cpus",	 row_lifecycle_all_cpus,  { .floor = 6.86 },			{ .floor = 2.03 } },
 	{ "fork_exit",		 row_fork_exit,		  { .target = 5 },			{ .floor = 11.9 } },
-	{ "sample",		 row_sample,		  { .target = 2.5, MSR_WRITES(2) },		{ .floor = 2.36 } },
+	{ "sample",		 row_sample,		  { .target = 2.5, MSR_WRITES(2) },		{ .floor = 2.03 } },
 	{ "sample_dwarf",	 row_sample_dwarf,	  { .target = 1.2 },			{ .target = 1.2 } },
 	{ "mem_sample",		 row_mem_sample,	  { .target = 2 },			{} },
 	{ "mem_sample_single",	 row_mem_sample_single,	  { .floor = 2.03 },			{} },

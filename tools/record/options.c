@@ -5,7 +5,7 @@
 
 #include "arguments.h"
 #include "options.h"
-#include "stat/event_text.h"
+#include "event_text.h"
 #include "text.h"
 
 enum {

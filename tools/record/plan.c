@@ -6,7 +6,7 @@
 #include "cgroups.h"
 #include "perf_format.h"
 #include "plan.h"
-#include "stat/event_text.h"
+#include "event_text.h"
 #include "text.h"
 
 /* The library refuses each of these by name. Of perf's other modifiers, only S changes a recording. */
