@@ -149,6 +149,18 @@ static struct set *create_set(struct handle *handle, struct perfctr_config *conf
 	return err ? ERR_PTR(err) : set;
 }
 
+static struct set *create_successor(struct handle *handle, struct perfctr_config *config)
+{
+	struct set *old = handle->set, *set;
+
+	if (old)
+		shared_keep_counters(old, false);
+	set = create_set(handle, config);
+	if (old && IS_ERR(set))
+		shared_keep_counters(old, true);
+	return set;
+}
+
 /* Keeps mmap and the unlocked ioctls away. False if the old set has a ring. */
 static bool begin_change(struct handle *handle)
 {
@@ -181,11 +193,8 @@ static void replace_set(struct handle *handle, struct set *set)
 	mutex_lock(&handle->map_lock);
 	handle->set = set;
 	mutex_unlock(&handle->map_lock);
-	if (!old)
-		return;
-	set_destroy(old);
-	if (set->shared)
-		shared_reschedule(set);
+	if (old)
+		set_destroy(old);
 }
 
 int config_apply(struct handle *handle, struct perfctr_config *config)
@@ -208,7 +217,7 @@ int config_apply(struct handle *handle, struct perfctr_config *config)
 	if (old && !set_freeze(old, &was_armed))
 		set = ERR_PTR(refuse(&config->refusal, PERFCTR_SET_IN_USE));
 	else
-		set = create_set(handle, config);
+		set = create_successor(handle, config);
 
 	if (!IS_ERR(set)) {
 		config->nr_rings = set->nr_rings;

@@ -68,14 +68,25 @@ static struct shared_set *shared_alloc(struct set *set, const struct perfctr_eve
 	return shared;
 }
 
-/* NULL if there is nothing to count: the core type lacks the event, or the target is gone. */
+static bool is_online(unsigned int core_type)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (pmu_core_type_of(cpu) == core_type)
+			return true;
+	}
+	return false;
+}
+
+/* NULL if there is nothing to count: the core type lacks the event or is offline, or the target is gone. */
 static struct perf_event *create_event(struct shared_event *ours, int cpu, struct task_struct *task,
 				       struct perfctr_refusal *refusal)
 {
 	struct perf_event_attr attr = ours->attr;
 	struct perf_event *event;
 
-	if (!attr.size)
+	if (!attr.size || !is_online(ours->core_type))
 		return NULL;
 	event = pmu_create_perf_event(&attr, cpu, task, shared_overflow, ours);
 	if (!IS_ERR(event) || PTR_ERR(event) == -ENOMEM)
@@ -205,31 +216,31 @@ int shared_open(struct set *set, const struct perfctr_event *events,
 	return min(nr, 0);
 }
 
-static void ask_for_counter(struct perf_event *event)
+static void switch_event(struct perf_event *event, bool on)
 {
-	if (!event || READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE)
-		return;
-	perf_event_disable(event);
-	perf_event_enable(event);
+	if (event && on)
+		perf_event_enable(event);
+	else if (event)
+		perf_event_disable(event);
 }
 
-void shared_reschedule(struct set *set)
+void shared_keep_counters(struct set *set, bool keep)
 {
 	struct shared_set *shared = set->shared_set;
 	unsigned int cpu, index;
 	struct root *root;
 
-	/* Other threads' events are scheduled when they next run, and a child might inherit "off". */
-	list_for_each_entry(root, &shared->roots, in_roots) {
-		if (root->event->hw.target == current)
-			ask_for_counter(root->event);
-	}
+	if (!shared)
+		return;
+	list_for_each_entry(root, &shared->roots, in_roots)
+		switch_event(root->event, keep);
 	if (!set->target->counts_cpus)
 		return;
 	cpus_read_lock();
 	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
 		for_each_bit(index, set->hardware)
-			ask_for_counter(per_cpu_ptr(shared->cpus, cpu)->reading[index].cpu_event);
+			switch_event(per_cpu_ptr(shared->cpus, cpu)->reading[index].cpu_event,
+				     keep);
 	}
 	cpus_read_unlock();
 }

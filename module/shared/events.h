@@ -9,8 +9,8 @@
 int shared_open(struct set *set, const struct perfctr_event *events,
 		struct perfctr_refusal *refusal);
 
-/* Once the set that it replaces is gone. perf hands out freed counters only when it is prodded. */
-void shared_reschedule(struct set *set);
+/* A stopped set gives its counters up while its successor is made, or other sets would lose theirs. */
+void shared_keep_counters(struct set *set, bool keep);
 
 /* Once it is detached. Also for a set that was never opened. */
 void shared_close(struct set *set);

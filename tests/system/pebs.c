@@ -73,6 +73,10 @@ static void need_every_load(void)
 {
 	need_pebs(PERFCTR_MEM_LOADS);
 	need_rig("counts on every load being a candidate");
+
+	/* perf begins a PEBS period anew at each switch, so keep other tasks off the CPU. */
+	if (in_shared_mode() || raw_info(0).features & PERFCTR_HAS_GUARD)
+		sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 }
 
 /* Format 1 gives the instruction after, and must not call it exact. */
