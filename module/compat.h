@@ -205,6 +205,12 @@ static inline struct perf_event_context *current_perf_context(void)
 #define perf_sample_has(data, field) ((void)(data), (void)(field), false)
 #endif
 
+#ifdef HAVE_CR4_UPDATE_IRQSOFF
+#define KERNEL_EXPORTS_CR4 true
+#else
+#define KERNEL_EXPORTS_CR4 false
+#endif
+
 #ifdef HAVE_TAI_FAST
 #define KERNEL_HAS_FAST_TAI true
 #else

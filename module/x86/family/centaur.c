@@ -70,24 +70,31 @@ static enum perfctr_reason test_counter(struct pmu_cpu *pc)
 	return rdmsrq_safe(counter_msr(1), &after) || after == before ? PERFCTR_NO_PMU : PERFCTR_OK;
 }
 
+/* While a WinChip counts, RDTSC gives nonsense and can hang a C6. So user mode loses it. */
+static void allow_rdtsc(bool allowed)
+{
+	if (!KERNEL_EXPORTS_CR4 || !is_winchip())
+		return;
+	if (allowed)
+		cr4_clear_bits_irqsoff(X86_CR4_TSD);
+	else
+		cr4_set_bits_irqsoff(X86_CR4_TSD);
+}
+
 static void centaur_release(struct pmu_cpu *pc)
 {
 	wrmsrq_safe(select_register(), this_cpu_ptr(&free_counters)->found);
-	if (is_winchip() && task_may_read_ticks(current))
-		cr4_clear_bits_irqsoff(X86_CR4_TSD);
-	else if (is_winchip())
-		cr4_set_bits_irqsoff(X86_CR4_TSD); /* a switch to this task has toggled it */
+	/* A switch to a task that may not read the TSC has toggled the bit. */
+	allow_rdtsc(task_may_read_ticks(current));
 }
 
-/* While a WinChip counts, RDTSC gives nonsense and can hang a C6. So user mode loses it. */
 static void centaur_claim(struct pmu_cpu *pc, struct claim_result *result)
 {
 	if (rdmsrq_safe(select_register(), &this_cpu_ptr(&free_counters)->found)) {
 		result->fault = PERFCTR_NO_PMU;
 		return;
 	}
-	if (is_winchip())
-		cr4_set_bits_irqsoff(X86_CR4_TSD);
+	allow_rdtsc(false);
 	result->fault = test_counter(pc);
 	if (result->fault)
 		centaur_release(pc);
@@ -153,9 +160,11 @@ static enum perfctr_reason centaur_detect(void)
 
 	/*
 	 * A WinChip makes its TSC of the two counters, so the kernel must do without it. Linux hides a
-	 * C6's only after it has put the scheduler's clock on it, which tsc_khz shows.
+	 * C6's only after it has put the scheduler's clock on it, which tsc_khz shows. User mode
+	 * must do without it too.
 	 */
-	if (is_winchip() && (IS_ENABLED(CONFIG_X86_TSC) || pmu_has_ticks() || tsc_khz))
+	if (is_winchip() &&
+	    (IS_ENABLED(CONFIG_X86_TSC) || pmu_has_ticks() || tsc_khz || !KERNEL_EXPORTS_CR4))
 		return PERFCTR_TSC_IN_USE;
 	return PERFCTR_OK;
 }
