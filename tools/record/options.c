@@ -6,6 +6,7 @@
 #include "arguments.h"
 #include "options.h"
 #include "event_text.h"
+#include "flags.h"
 #include "text.h"
 
 enum {
@@ -19,13 +20,8 @@ enum {
 	OPT_SYNTH,
 	OPT_TUNING,
 	OPT_USER_REGS,
-	/* An index into the table of that kind is added to each of these. */
-	OPT_SWITCH_ON = 0x300,
-	OPT_SWITCH_OFF = 0x400,
-	OPT_REFUSED = 0x500,
 };
 
-#define OPT_INDEX 0xff
 #define MAX_COMPRESSION 22
 #define MAX_PRIORITY 99
 
@@ -61,52 +57,48 @@ static const struct option plain_options[] = {
 #define FIELD(name) offsetof(struct record_request, name)
 
 /* Flags that set one bool. As in perf, each has an opposite with "no-" before it. */
-static const struct on_off {
-	const char *on, *off;
-	size_t field;
-	char letter;
-} switches[] = {
-	{ "all-cgroups", "no-all-cgroups", FIELD(all_cgroups), 0 },
-	{ "all-kernel", "no-all-kernel", FIELD(all_kernel), 0 },
-	{ "all-user", "no-all-user", FIELD(all_user), 0 },
-	{ "buildid-all", "no-buildid-all", FIELD(cache_all), 0 },
-	{ "data", "no-data", FIELD(addresses), 'd' },
-	{ "data-mmap", NULL, FIELD(data_maps), 0 },
-	{ "dry-run", "no-dry-run", FIELD(dry_run), 0 },
-	{ "group", "no-group", FIELD(one_group), 0 },
-	{ "kernel-callchains", "no-kernel-callchains", FIELD(kernel_chains_only), 0 },
-	{ "latency", "no-latency", FIELD(latency), 0 },
-	{ "namespaces", "no-namespaces", FIELD(namespaces), 0 },
-	{ "no-bpf-event", "bpf-event", FIELD(no_bpf), 0 },
-	{ "no-buffering", "buffering", FIELD(no_buffering), 0 },
-	{ "no-buildid", "buildid", FIELD(no_build_ids), 'B' },
-	{ "no-buildid-cache", "buildid-cache", FIELD(no_cache), 'N' },
-	{ "no-buildid-mmap", "buildid-mmap", FIELD(no_ids_in_mappings), 0 },
-	{ "no-data-mmap", NULL, FIELD(no_data_maps), 0 },
-	{ "no-samples", "samples", FIELD(no_samples), 'n' },
-	{ "overwrite", "no-overwrite", FIELD(overwrite), 0 },
-	{ "per-thread", "no-per-thread", FIELD(per_thread), 0 },
-	{ "quiet", "no-quiet", FIELD(quiet), 'q' },
-	{ "sample-mem-info", "no-sample-mem-info", FIELD(data_sources), 0 },
-	{ "stat", "no-stat", FIELD(thread_counts), 's' },
-	{ "strict-freq", "no-strict-freq", FIELD(strict_frequency), 0 },
-	{ "switch-events", "no-switch-events", FIELD(switches), 0 },
-	{ "tail-synthesize", "no-tail-synthesize", FIELD(tail_synthesize), 0 },
-	{ "timestamp-filename", "no-timestamp-filename", FIELD(timestamp_name), 0 },
-	{ "user-callchains", "no-user-callchains", FIELD(user_chains_only), 0 },
-	{ "verbose", "no-verbose", FIELD(verbose), 'v' },
-	{ "weight", "no-weight", FIELD(weights), 'W' },
-	{ NULL, "inherit", FIELD(target.no_inherit), 0 },
-	{ NULL, "no-no-buildid", FIELD(no_build_ids), 0 },
-	{ NULL, "no-no-buildid-cache", FIELD(no_cache), 0 },
-	{ NULL, "no-no-inherit", FIELD(target.no_inherit), 0 },
+static const struct flag_switch switches[] = {
+	{ "all-cgroups", "no-all-cgroups", FIELD(all_cgroups), 0, 0 },
+	{ "all-kernel", "no-all-kernel", FIELD(all_kernel), 0, 0 },
+	{ "all-user", "no-all-user", FIELD(all_user), 0, 0 },
+	{ "buildid-all", "no-buildid-all", FIELD(cache_all), 0, 0 },
+	{ "data", "no-data", FIELD(addresses), 'd', 0 },
+	{ "data-mmap", NULL, FIELD(data_maps), 0, 0 },
+	{ "dry-run", "no-dry-run", FIELD(dry_run), 0, 0 },
+	{ "group", "no-group", FIELD(one_group), 0, 0 },
+	{ "kernel-callchains", "no-kernel-callchains", FIELD(kernel_chains_only), 0, 0 },
+	{ "latency", "no-latency", FIELD(latency), 0, 0 },
+	{ "namespaces", "no-namespaces", FIELD(namespaces), 0, 0 },
+	{ "no-bpf-event", "bpf-event", FIELD(no_bpf), 0, 0 },
+	{ "no-buffering", "buffering", FIELD(no_buffering), 0, 0 },
+	{ "no-buildid", "buildid", FIELD(no_build_ids), 'B', 0 },
+	{ "no-buildid-cache", "buildid-cache", FIELD(no_cache), 'N', 0 },
+	{ "no-buildid-mmap", "buildid-mmap", FIELD(no_ids_in_mappings), 0, 0 },
+	{ "no-data-mmap", NULL, FIELD(no_data_maps), 0, 0 },
+	{ "no-samples", "samples", FIELD(no_samples), 'n', 0 },
+	{ "overwrite", "no-overwrite", FIELD(overwrite), 0, 0 },
+	{ "per-thread", "no-per-thread", FIELD(per_thread), 0, 0 },
+	{ "quiet", "no-quiet", FIELD(quiet), 'q', 0 },
+	{ "sample-mem-info", "no-sample-mem-info", FIELD(data_sources), 0, 0 },
+	{ "stat", "no-stat", FIELD(thread_counts), 's', 0 },
+	{ "strict-freq", "no-strict-freq", FIELD(strict_frequency), 0, 0 },
+	{ "switch-events", "no-switch-events", FIELD(switches), 0, 0 },
+	{ "tail-synthesize", "no-tail-synthesize", FIELD(tail_synthesize), 0, 0 },
+	{ "timestamp-filename", "no-timestamp-filename", FIELD(timestamp_name), 0, 0 },
+	{ "user-callchains", "no-user-callchains", FIELD(user_chains_only), 0, 0 },
+	{ "verbose", "no-verbose", FIELD(verbose), 'v', 0 },
+	{ "weight", "no-weight", FIELD(weights), 'W', 0 },
+	{ NULL, "inherit", FIELD(target.no_inherit), 0, 0 },
+	{ NULL, "no-no-buildid", FIELD(no_build_ids), 0, 0 },
+	{ NULL, "no-no-buildid-cache", FIELD(no_cache), 0, 0 },
+	{ NULL, "no-no-inherit", FIELD(target.no_inherit), 0, 0 },
 	/* perfctr always records these. */
-	{ "period", "no-period", FIELD(no_effect), 'P' },
-	{ "running-time", "no-running-time", FIELD(no_effect), 0 },
-	{ "sample-cpu", "no-sample-cpu", FIELD(no_effect), 0 },
-	{ "sample-identifier", "no-sample-identifier", FIELD(no_effect), 0 },
-	{ "timestamp", "no-timestamp", FIELD(no_effect), 'T' },
-	{ "timestamp-boundary", "no-timestamp-boundary", FIELD(no_effect), 0 },
+	{ "period", "no-period", FIELD(no_effect), 'P', 0 },
+	{ "running-time", "no-running-time", FIELD(no_effect), 0, 0 },
+	{ "sample-cpu", "no-sample-cpu", FIELD(no_effect), 0, 0 },
+	{ "sample-identifier", "no-sample-identifier", FIELD(no_effect), 0, 0 },
+	{ "timestamp", "no-timestamp", FIELD(no_effect), 'T', 0 },
+	{ "timestamp-boundary", "no-timestamp-boundary", FIELD(no_effect), 0, 0 },
 };
 
 #define NEEDS_BPF "it needs BPF, which perfctr doesn't use"
@@ -116,11 +108,7 @@ static const struct on_off {
 #define NEEDS_TRACEPOINTS "it is for tracepoints, and perfctr records none"
 #define OFF_CPU NEEDS_BPF "; use --switch-events, or -e context-switches -c 1 -g"
 
-static const struct refused_flag {
-	const char *name;
-	char letter;
-	const char *reason;
-} refused_flags[] = {
+static const struct refused_flag refused_flags[] = {
 	{ "aux-sample", 0, NEEDS_TRACE },
 	{ "branch-any", 'b', NEEDS_LBR },
 	{ "branch-filter", 'j', NEEDS_LBR },
@@ -150,56 +138,16 @@ static const struct refused_flag {
 	  "it is for BPF prologues and trace filters; give it to perf report instead" },
 };
 
+static const struct flags flags = FLAGS_OF(plain_options, switches, refused_flags);
+
 const struct option *record_long_options(const struct option *own, size_t nr_own)
 {
-	struct option *all = must(calloc(ARRAY_SIZE(plain_options) + 2 * ARRAY_SIZE(switches) +
-						 ARRAY_SIZE(refused_flags) + nr_own + 1,
-					 sizeof(*all)));
-	struct option *next = mempcpy(all, plain_options, sizeof(plain_options));
-
-	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++) {
-		if (switches[i].on)
-			*next++ = (struct option){ .name = switches[i].on,
-						   .val = OPT_SWITCH_ON + i };
-		if (switches[i].off)
-			*next++ = (struct option){ .name = switches[i].off,
-						   .val = OPT_SWITCH_OFF + i };
-	}
-	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
-		*next++ = (struct option){ refused_flags[i].name, optional_argument, NULL,
-					   OPT_REFUSED + i };
-	for (size_t i = 0; i < nr_own; i++)
-		*next++ = own[i];
-	return all;
-}
-
-/* Gives a letter of the tables above the number of its long form. */
-static int expand_letter(int option)
-{
-	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++)
-		if (option == switches[i].letter)
-			return OPT_SWITCH_ON + i;
-	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
-		if (option == refused_flags[i].letter)
-			return OPT_REFUSED + i;
-	return option;
-}
-
-static _Noreturn void refuse_flag(const struct refused_flag *flag)
-{
-	if (flag->letter)
-		die("option '-%c' or '--%s' is not supported: %s", flag->letter, flag->name,
-		    flag->reason);
-	die("option '--%s' is not supported: %s", flag->name, flag->reason);
+	return flags_long_options(&flags, own, nr_own);
 }
 
 void refuse_flag_by_name(const char *name)
 {
-	const struct refused_flag *flag = refused_flags;
-
-	while (strcmp(flag->name, name))
-		flag++;
-	refuse_flag(flag);
+	flags_refuse(&flags, name);
 }
 
 static void skip_event(struct event_text *text __attribute__((unused)),
@@ -327,18 +275,8 @@ static bool check_tuning_option(int option, const char *argument)
 
 bool record_option(struct record_request *request, int option, const char *argument)
 {
-	int index, kind;
-
-	option = expand_letter(option);
-	index = option & OPT_INDEX;
-	kind = option - index;
-	if (kind == OPT_REFUSED)
-		refuse_flag(&refused_flags[index]);
-	if (kind == OPT_SWITCH_ON || kind == OPT_SWITCH_OFF) {
-		*(bool *)((char *)request + switches[index].field) = kind == OPT_SWITCH_ON;
-		return true;
-	}
-	return take_sampling_option(request, option, argument) ||
+	return flags_take(&flags, option, request) ||
+	       take_sampling_option(request, option, argument) ||
 	       take_output_option(request, option, argument) ||
 	       check_tuning_option(option, argument) ||
 	       target_option(&request->target, option, argument);

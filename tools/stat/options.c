@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "flags.h"
 #include "stat.h"
 
 enum {
@@ -18,14 +19,8 @@ enum {
 	OPT_PRE,
 	OPT_TD_LEVEL,
 	OPT_TIMEOUT,
-	/* An index into the table of that kind is added to each of these. */
-	OPT_GROUPING = 0x200,
-	OPT_SWITCH_ON = 0x300,
-	OPT_SWITCH_OFF = 0x400,
-	OPT_REFUSED = 0x500,
+	OPT_GROUPING = 0x200, /* plus an enum grouping */
 };
-
-#define OPT_INDEX 0xff
 
 static const char short_options[] = "+ABb:cD:de:G:ghI:jM:no:r:STvx:" TARGET_SHORT_OPTIONS;
 
@@ -67,11 +62,7 @@ static const struct option plain_options[] = {
 #define FIELD(name) offsetof(struct stat_options, name)
 
 /* Flags that set one bool. As in perf, each has an opposite that adds or drops "no-". */
-static const struct on_off {
-	const char *on, *off;
-	size_t field;
-	char on_letter, off_letter;
-} switches[] = {
+static const struct flag_switch switches[] = {
 	{ "all-kernel", "no-all-kernel", FIELD(all_kernel), 0, 0 },
 	{ "all-user", "no-all-user", FIELD(all_user), 0, 0 },
 	{ "append", "no-append", FIELD(append), 0, 0 },
@@ -106,11 +97,7 @@ static const struct on_off {
 #define NEEDS_BPF "it needs BPF, which perfctr doesn't use"
 #define NEEDS_TPEBS "it needs timed PEBS, which the module lacks"
 
-static const struct refused_flag {
-	const char *name;
-	char letter;
-	const char *reason;
-} refused_flags[] = {
+static const struct refused_flag refused_flags[] = {
 	{ "bpf-attr-map", 0, NEEDS_BPF },
 	{ "bpf-counters", 0, NEEDS_BPF },
 	{ "bpf-prog", 'b', NEEDS_BPF },
@@ -124,49 +111,7 @@ static const struct refused_flag {
 	  "it needs the TSX filters of a counter, which the module never allows" },
 };
 
-static struct option *make_long_options(void)
-{
-	struct option *all = must(calloc(ARRAY_SIZE(plain_options) + 2 * ARRAY_SIZE(switches) +
-						 ARRAY_SIZE(refused_flags) + 1,
-					 sizeof(*all)));
-	struct option *next = mempcpy(all, plain_options, sizeof(plain_options));
-
-	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++) {
-		if (switches[i].on)
-			*next++ = (struct option){ .name = switches[i].on,
-						   .val = OPT_SWITCH_ON + i };
-		if (switches[i].off)
-			*next++ = (struct option){ .name = switches[i].off,
-						   .val = OPT_SWITCH_OFF + i };
-	}
-	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
-		*next++ = (struct option){ refused_flags[i].name, optional_argument, NULL,
-					   OPT_REFUSED + i };
-	return all;
-}
-
-/* Gives a letter of the tables above the number of its long form. */
-static int expand_letter(int option)
-{
-	for (int i = 0; i < (int)ARRAY_SIZE(switches); i++) {
-		if (option == switches[i].on_letter)
-			return OPT_SWITCH_ON + i;
-		if (option == switches[i].off_letter)
-			return OPT_SWITCH_OFF + i;
-	}
-	for (int i = 0; i < (int)ARRAY_SIZE(refused_flags); i++)
-		if (option == refused_flags[i].letter)
-			return OPT_REFUSED + i;
-	return option == 'A' ? OPT_GROUPING + BY_CPU : option;
-}
-
-static _Noreturn void refuse_flag(const struct refused_flag *flag)
-{
-	if (flag->letter)
-		die("option '-%c' or '--%s' is not supported: %s", flag->letter, flag->name,
-		    flag->reason);
-	die("option '--%s' is not supported: %s", flag->name, flag->reason);
-}
+static const struct flags flags = FLAGS_OF(plain_options, switches, refused_flags);
 
 static void set_grouping(struct stat_options *options, enum grouping grouping, const char *level)
 {
@@ -212,6 +157,9 @@ static void set_delay(struct stat_options *options, const char *text)
 static bool take_plain_option(struct stat_options *options, int option)
 {
 	switch (option) {
+	case 'A':
+		set_grouping(options, BY_CPU, NULL);
+		break;
 	case 'D':
 		set_delay(options, optarg);
 		break;
@@ -287,22 +235,16 @@ static bool take_plain_option(struct stat_options *options, int option)
 
 static bool take_option(struct stat_options *options, int option)
 {
-	int index = option & OPT_INDEX, kind = option - index;
-
-	if (kind == OPT_REFUSED)
-		refuse_flag(&refused_flags[index]);
-	if (kind == OPT_GROUPING)
-		set_grouping(options, index, optarg);
-	else if (kind == OPT_SWITCH_ON || kind == OPT_SWITCH_OFF)
-		*(bool *)((char *)options + switches[index].field) = kind == OPT_SWITCH_ON;
-	else
-		return take_plain_option(options, option);
-	return true;
+	if (option >= OPT_GROUPING && option < FLAGS_FIRST_NUMBER) {
+		set_grouping(options, option - OPT_GROUPING, optarg);
+		return true;
+	}
+	return flags_take(&flags, option, options) || take_plain_option(options, option);
 }
 
 void stat_parse_options(struct stat_options *options, int argc, char **argv)
 {
-	struct option *long_options = make_long_options();
+	struct option *long_options = flags_long_options(&flags, NULL, 0);
 	const char *word;
 	int option;
 
@@ -312,7 +254,7 @@ void stat_parse_options(struct stat_options *options, int argc, char **argv)
 		.repeats = 1,
 	};
 	while ((option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1)
-		if (!take_option(options, expand_letter(option)))
+		if (!take_option(options, option))
 			bad_usage(argv[0]);
 	free(long_options);
 
