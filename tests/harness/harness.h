@@ -128,6 +128,8 @@ int online_cpus(void);
 void pin_to_cpu(int cpu); /* the calling thread */
 void unpin(void);
 
+bool kernel_is_realtime(void);
+
 /* Each skips the test unless the machine has it. */
 void need_rig(const char *why);
 void need_root(void);

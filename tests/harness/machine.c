@@ -69,6 +69,11 @@ void need_root(void)
 		skip("needs root");
 }
 
+bool kernel_is_realtime(void)
+{
+	return strstr(read_file("/proc/version"), " PREEMPT_RT ");
+}
+
 void need_cpus(int count)
 {
 	for (int cpu = 0; cpu < count; cpu++) {

@@ -119,6 +119,8 @@ TEST(the_module_goes_while_attached_threads_still_wait_for_their_cpu, "")
 	int fd;
 
 	need_cpu_to_hog();
+	if (kernel_is_realtime())
+		skip("with PREEMPT_RT the hog starves RCU, for which every unload waits");
 	if (RUN("modinfo", "-n", "perfctr").status)
 		skip("modprobe could not load the module again");
 	undo_with("test -e /sys/module/perfctr || { " LOAD_MODULE "; }");

@@ -54,8 +54,7 @@ static void need_unused_svm(void)
 		skip("needs AMD's SVM");
 	if (!access("/sys/module/kvm_amd", F_OK))
 		skip("kvm_amd is loaded already");
-	if (strstr(read_file("/proc/version"), " PREEMPT_RT ") &&
-	    !strstr(read_file("/proc/cpuinfo"), " constant_tsc"))
+	if (kernel_is_realtime() && !strstr(read_file("/proc/cpuinfo"), " constant_tsc"))
 		skip("with PREEMPT_RT, KVM needs a constant TSC");
 	undo_with("modprobe -r kvm_amd");
 }

@@ -18,7 +18,7 @@ static void need_svm_to_switch(void)
 	need_cpus(2);
 	if (!strstr(cpuinfo, " svm") || !access("/sys/module/kvm_amd", F_OK))
 		skip("needs AMD's SVM, with kvm_amd not loaded");
-	if (strstr(read_file("/proc/version"), " PREEMPT_RT ") && !strstr(cpuinfo, " constant_tsc"))
+	if (kernel_is_realtime() && !strstr(cpuinfo, " constant_tsc"))
 		skip("with PREEMPT_RT, KVM needs a constant TSC");
 	undo_with("modprobe -r kvm_amd");
 }
