@@ -10,7 +10,6 @@
 #include "bench.h"
 
 #define MAX_WORDS 12
-#define FORK_WORKERS 7
 
 static struct job *job;
 
@@ -118,22 +117,9 @@ struct cost row_stat_switch(const struct side *side)
 	return added_by_stat(side, STRANGER);
 }
 
-static int by_work(const void *a, const void *b)
-{
-	double left = ((const struct cost *)a)->work, right = ((const struct cost *)b)->work;
-
-	return (left > right) - (left < right);
-}
-
-/* With no tool at all, a fork's cost differs by a thousand or more from one worker to the next. */
 struct cost row_stat_fork(const struct side *side)
 {
-	struct cost costs[FORK_WORKERS];
-
-	for (int i = 0; i < FORK_WORKERS; i++)
-		costs[i] = added_by_stat(side, FORKS);
-	qsort(costs, FORK_WORKERS, sizeof(*costs), by_work);
-	return costs[FORK_WORKERS / 2];
+	return added_by_stat(side, FORKS);
 }
 
 /* perf's -B only leaves out the search for build ids, after the command has ended. */

@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `bench --worker`: the command that a tool counts or samples. It measures its own costs. */
+#include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "bench.h"
+
+#define SLEEPERS 100
+#define FORKS_PER_SLEEPER 7
 
 static void work(void)
 {
@@ -22,12 +29,40 @@ static struct cost beside_stranger(struct job *job)
 	return cost;
 }
 
+/* With SCHED_FIFO, the child has gone to sleep when the yield returns. */
+static pid_t start_sleeper(void)
+{
+	pid_t pid;
+
+	must(pid = fork());
+	while (!pid)
+		pause();
+	sched_yield();
+	return pid;
+}
+
+/*
+ * With no tool at all, one more process on the machine moves a fork's cost by up to 2,000 either way.
+ * A tool is such a process, so take the mean over many numbers of them.
+ */
 static struct cost forks(void)
 {
-	struct cost cost = measure(fork_exit);
+	pid_t sleepers[SLEEPERS];
+	struct cost sum = {};
 
+	for (int i = 0; i < SLEEPERS; i++) {
+		struct cost cost = measure_runs(fork_exit, NULL, FORKS_PER_SLEEPER);
+
+		sum = (struct cost){ sum.work + cost.work, sum.wrmsr + cost.wrmsr,
+				     sum.rdmsr + cost.rdmsr };
+		sleepers[i] = start_sleeper();
+	}
+	for (int i = 0; i < SLEEPERS; i++) {
+		must(kill(sleepers[i], SIGKILL));
+		must(waitpid(sleepers[i], NULL, 0));
+	}
 	run_child(work);
-	return cost;
+	return cost_per(sum, SLEEPERS);
 }
 
 /* The first stretch of work also lets a sampling tool settle on its period. */
