@@ -23,6 +23,7 @@ struct counted_cpus {
 	struct cpumask mask;
 	struct total *totals;	  /* a row for each CPU in the mask */
 	bool attached;		  /* sets_lock */
+	bool wants_all;		  /* the mask is of the CPUs that were present */
 	struct counted_cpu cpu[]; /* by CPU number */
 };
 
@@ -109,6 +110,7 @@ static int cpus_prepare(struct attachment *at)
 		return -ENOMEM;
 	at->set->target_data = cpus;
 	at->set->cpus = &cpus->mask;
+	cpus->wants_all = !at->config->cpus;
 	return parse_mask(&cpus->mask, at->config, at->refusal) ?: alloc_units(at->set, cpus);
 }
 
@@ -156,6 +158,9 @@ static void cpus_call_each(struct set *set, struct unit *first, unit_fn *fn, voi
 	unsigned int id;
 
 	cpus_read_lock();
+	/* A CPU that has been plugged in since has no unit. */
+	if (call.cpus->wants_all && !cpumask_subset(cpu_present_mask, set->cpus))
+		WRITE_ONCE(set->incomplete, true);
 	on_each_cpu_mask(set->cpus, call_on_this_cpu, &call, true);
 	if (!cpumask_subset(set->cpus, cpu_online_mask)) {
 		for_each_cpu(id, set->cpus) {

@@ -138,6 +138,7 @@ static void follow_cgroups_here(void *unused)
 	struct local_cpu *cpu = this_local_cpu();
 	struct unit *unit;
 
+	smp_mb(); /* pairs with probe_cgroup_move() */
 	list_for_each_entry(unit, &cpu->units, in_owner) {
 		if (unit->set->cgroups)
 			cgroup_rows_follow(cpu, unit, current);

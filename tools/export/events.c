@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "events.h"
+#include "sysfs.h"
 
 /* These are few, so that perf's other users still find counters. Those that the CPU lacks drop out. */
 static struct {
@@ -92,14 +93,18 @@ static bool may_pass(const struct perfctr_refusal *refusal)
 
 struct perfctr *export_open_set(const struct export_options *options, struct perfctr_error *error)
 {
+	/* A virtual machine may gain CPUs while it runs. */
+	char *possible = sysfs_text("devices/system/cpu/possible");
 	struct perfctr_options request = {
 		.size = sizeof(request),
+		.cpus = possible,
 		.target = options->depth ? PERFCTR_TARGET_CGROUPS : PERFCTR_TARGET_CPUS,
 		.flags = options->mode | PERFCTR_SET_TIMES,
 	};
 	struct perfctr *set = options->events ? perfctr_open(options->events, &request, error) :
 						open_default_events(&request, error);
 
+	free(possible);
 	if (set || may_pass(&error->refusal))
 		return set;
 	/* The library's advice, to count a clock or to multiplex, is none that export can take. */
