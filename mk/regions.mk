@@ -50,11 +50,11 @@ regions-programs: $(addprefix $(REGIONS_TESTS)/,scenes scenes-O0)
 
 # The rig's 32-bit user spaces have a C compiler alone.
 ifeq ($(FOR_I386),)
-regions-programs: $(addprefix $(REGIONS_TESTS)/,scenes-static parallel guards) \
+regions-programs: $(addprefix $(REGIONS_TESTS)/,scenes-static parallel guards own_malloc) \
 	$(addprefix $(REGIONS_EXAMPLES)/,openmp guard series)
 endif
 
-$(REGIONS_TESTS)/scenes: tests/regions/scenes.c $(REGIONS_NEEDS)
+$(REGIONS_TESTS)/scenes $(REGIONS_TESTS)/own_malloc: $(BUILD)/%: %.c $(REGIONS_NEEDS)
 	$(call say,CC) $(CC) $(REGIONS_FLAGS) -o $@ $< $(REGIONS_LINK)
 
 $(REGIONS_TESTS)/parallel $(REGIONS_EXAMPLES)/openmp: $(BUILD)/%: %.c $(REGIONS_NEEDS)

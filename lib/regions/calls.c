@@ -65,10 +65,9 @@ static void at_thread_exit(void *unused __attribute__((unused)))
 	pfr_self = NULL;
 }
 
-/* The file exists from the start, so that a process that is killed early is reported too. */
 static __attribute__((constructor)) void at_load(void)
 {
-	pfr_process_start();
+	pfr_start_at_load();
 }
 
 static __attribute__((destructor)) void at_process_exit(void)

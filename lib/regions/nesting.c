@@ -6,8 +6,13 @@
 static void close_down_to(struct thread *thread, const struct regions_region *region)
 {
 	while (thread->innermost != region) {
-		thread->innermost->cut_short++;
+		struct regions_region *inner = thread->innermost;
+
+		inner->cut_short++;
 		close_innermost(thread);
+		/* The next one has no later stretch from which to get these. */
+		for (unsigned int i = 0; i < thread->reader.nr_events; i++)
+			thread->innermost->value[i].marks |= inner->value[i].marks;
 	}
 	close_innermost(thread);
 }

@@ -41,6 +41,9 @@ static struct process *process;
 /* The generation of the nearest ancestor that had one. */
 static uint32_t last_generation;
 
+/* The header of this process's file, or of the nearest ancestor's. */
+static struct regions_header *nearest_header;
+
 struct caller_state pfr_save_caller(void)
 {
 	struct caller_state state = { .error = errno };
@@ -129,6 +132,12 @@ static void read_settings(void)
 		complain("use the folder", path, errno);
 }
 
+/* Returns whether this is the file's first failure. A forked child may count one in it too. */
+static bool count_failure(struct regions_header *header)
+{
+	return !__atomic_fetch_add(&header->failed_threads, 1, __ATOMIC_RELAXED);
+}
+
 static void create_file(void)
 {
 	struct regions_header header = model;
@@ -138,8 +147,14 @@ static void create_file(void)
 	header.flags = last_generation ? REGIONS_FORKED : 0;
 	process->generation = ++last_generation;
 	ret = pfr_file_create(&process->file, folder, &header);
-	if (ret)
-		complain("write to", folder, -ret);
+	if (!ret) {
+		nearest_header = process->file.header;
+		return;
+	}
+	complain("write to", folder, -ret);
+	if (nearest_header && count_failure(nearest_header))
+		snprintf(nearest_header->failure, sizeof(nearest_header->failure),
+			 "its child %d cannot write a file: %s", header.pid, strerror(-ret));
 }
 
 const volatile uint32_t *pfr_process_start(void)
@@ -177,7 +192,7 @@ void pfr_process_fail(const char *format, ...)
 
 	pthread_mutex_lock(&process->lock);
 	header = process->file.header;
-	if (!header->failed_threads++) {
+	if (count_failure(header)) {
 		va_start(args, format);
 		vsnprintf(header->failure, sizeof(header->failure), format, args);
 		va_end(args);

@@ -34,6 +34,7 @@ struct reader {
 	struct perfctr *set;
 	const volatile struct perfctr_state *page;
 	unsigned int nr_events;
+	uint32_t epoch;	  /* of the set; no other set has it */
 	uint32_t spoiler; /* with N low bits set, a read's first N tries fail */
 	bool has_lfence;
 };
@@ -167,7 +168,9 @@ ALWAYS_INLINE void read_otherwise(const struct reader *reader, struct reading *r
 		}
 		reading->retries++;
 	}
-	if (path != BY_PAGE && (perfctr_read)(reader->set, &reading->snapshot))
+	/* The program may have closed the descriptor, and another set may have got its number. */
+	if (path != BY_PAGE && ((perfctr_read)(reader->set, &reading->snapshot) ||
+				reading->snapshot.stamp.epoch != reader->epoch))
 		path = READ_FAILED;
 	reading->path = path;
 	fence(reader);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "thread.h"
 
@@ -56,9 +57,23 @@ static bool start_counters(struct thread *thread)
 
 	/* The first read turns RDPMC on. */
 	ret = perfctr_start(reader->set) ?: perfctr_read(reader->set, &thread->start.snapshot);
-	if (ret)
+	if (ret) {
 		pfr_process_fail("cannot start the counters: %s", strerror(-ret));
+		perfctr_close(reader->set);
+		reader->set = NULL;
+	}
+	reader->epoch = thread->start.snapshot.stamp.epoch;
 	return !ret;
+}
+
+/* If the program has closed the set's descriptor, that number may be one of its own files now. */
+static void close_counters(const struct reader *reader)
+{
+	struct perfctr_snapshot now;
+
+	if (reader->set && !ioctl(perfctr_fd(reader->set), PERFCTR_READ, &now) &&
+	    now.stamp.epoch == reader->epoch)
+		perfctr_close(reader->set);
 }
 
 /*
@@ -71,6 +86,16 @@ static void inherit_stack(struct thread *thread, const struct thread *parent)
 	thread->stack_room = parent->stack_room;
 	thread->depth = parent->depth;
 	thread->inherited = parent->depth;
+}
+
+/* The file exists from the start, so that a process that is killed early is reported too. */
+void pfr_start_at_load(void)
+{
+	struct thread *self = pfr_self;
+
+	pfr_self = &inert; /* as in pfr_thread_start() */
+	pfr_process_start();
+	pfr_self = self;
 }
 
 void pfr_thread_start(void (*at_exit)(void *unused))
@@ -111,7 +136,7 @@ void pfr_thread_end(struct thread *thread)
 	PROTECT_CALLER;
 
 	pfr_self = &inert;
-	perfctr_close(thread->reader.set);
+	close_counters(&thread->reader);
 	for (int i = 0; i < NR_OVERHEAD_LISTS; i++) {
 		for (struct overhead *it = thread->overheads[i], *next; it; it = next) {
 			next = it->next;

@@ -80,6 +80,8 @@ static inline const char *name_of(const struct thread *thread, const struct regi
 	return (const char *)region + thread->name_offset;
 }
 
+void pfr_start_at_load(void);
+
 /* Sets pfr_self, which is then IDLE or INERT. `at_exit` runs if the thread ends before the process. */
 void pfr_thread_start(void (*at_exit)(void *unused));
 

@@ -13,6 +13,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -210,6 +211,39 @@ SCENE daemonic(void)
 			errx(1, "descriptor %d was touched", fd[i]);
 }
 
+static void *close_all_and_leave(void *fd)
+{
+	numbered(0);
+	closefrom(3);
+	*(int *)fd = memfd_create("own", 0);
+	return NULL;
+}
+
+/* The file gets the number that the thread's set had. */
+SCENE closing(void)
+{
+	pthread_t thread;
+	int fd;
+
+	closefrom(3);
+	pthread_create(&thread, NULL, close_all_and_leave, &fd);
+	pthread_join(thread, NULL);
+	if (fcntl(fd, F_GETFD) < 0)
+		errx(1, "descriptor %d was closed", fd);
+}
+
+/* The child has no descriptor left for its file. */
+SCENE starved(void)
+{
+	REGION("parent", 100);
+	if (!fork()) {
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){});
+		REGION("child", 100);
+		exit(0);
+	}
+	wait(NULL);
+}
+
 static char *hidden_name;
 
 static void reveal_name(int number __attribute__((unused)))
@@ -257,6 +291,16 @@ SCENE moving(void)
 	REGION("second", 200);
 }
 
+SCENE moving_within(void)
+{
+	move_to(0);
+	perfctr_region_begin("outer");
+	BLOCK(100);
+	perfctr_region_begin("forgotten");
+	move_to(1);
+	perfctr_region_end("outer");
+}
+
 SCENE secure(void)
 {
 	REGION("block", 100);
@@ -273,10 +317,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenes[] = {
-		NAMED(nested),	    NAMED(repeated),	   NAMED(names),   NAMED(many),
-		NAMED(misused),	    NAMED(endless),	   NAMED(threads), NAMED(forks),
-		NAMED(killed),	    NAMED(killed_at_once), NAMED(stopped), NAMED(daemonic),
-		NAMED(interrupted), NAMED(changing),	   NAMED(moving),  NAMED(secure),
+		NAMED(nested),	    NAMED(repeated),	   NAMED(names),	 NAMED(many),
+		NAMED(misused),	    NAMED(endless),	   NAMED(threads),	 NAMED(forks),
+		NAMED(killed),	    NAMED(killed_at_once), NAMED(stopped),	 NAMED(daemonic),
+		NAMED(interrupted), NAMED(changing),	   NAMED(moving),	 NAMED(secure),
+		NAMED(closing),	    NAMED(starved),	   NAMED(moving_within),
 	};
 
 	program = argv[0];

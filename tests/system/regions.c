@@ -170,6 +170,9 @@ TEST(an_event_of_one_core_type_is_marked_on_the_other, "cpu")
 	csv = COUNT("-e", event, SCENES, "moving", "1");
 	assert_contains(csv, "\nfirst,big,inclusive,0,,,,,not counted,");
 	assert_contains(csv, "\nsecond,big,inclusive,1,99,99,99.00,99,partial,");
+
+	csv = COUNT("-e", event, SCENES, "moving_within");
+	assert_contains(format("%s", find_row(csv, "outer,big,inclusive").marks), "partial");
 }
 
 TEST(names_are_text_and_a_buffer_may_be_reused, "")
@@ -360,6 +363,28 @@ TEST(a_program_may_close_every_descriptor_and_move, "")
 	need_direct("RDPMC");
 	become_member();
 	assert_region(COUNT(SCENES, "daemonic"), "n99", 1, 10, 10, "");
+}
+
+TEST(a_file_that_got_the_number_of_a_threads_set_stays_open, "")
+{
+	as_member();
+	assert_region(COUNT(SCENES, "closing"), "n0", 1, 10, 10, "");
+}
+
+TEST(a_child_that_cannot_make_its_file_is_reported, "")
+{
+	char *csv;
+
+	as_member();
+	csv = assert_status(REGIONS("-e", "instructions", SCENES, "starved"), 125).err;
+	assert_region(csv, "parent", 1, 100, 100, "partial");
+	assert_contains(csv, "cannot write a file: Too many open files");
+}
+
+TEST(a_programs_own_malloc_may_have_a_region, "")
+{
+	as_member();
+	assert_region(COUNT("timeout", "20", PROGRAM("own_malloc")), "main", 1, 100, 100, "");
 }
 
 TEST(a_call_that_interrupts_another_is_reported, "")
