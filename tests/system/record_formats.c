@@ -40,9 +40,12 @@ TEST(the_header_has_the_topology_and_the_times_for_a_report_by_slices, "")
 	RECORD("-e", "instructions:u", "-c", "100000", HOTSPOTS, "split", "8000000");
 	header = PERF("report", "--header-only", "-I");
 	assert_contains(header, "# CPU 0: Core ID ");
-	assert_contains(header, "# node0 cpu list : 0");
 	assert_contains(header, "#  L1 Data");
-	assert_contains(header, "# memory nodes (nr ");
+	/* A kernel without NUMA has no nodes. */
+	if (!access("/sys/devices/system/node", F_OK)) {
+		assert_contains(header, "# node0 cpu list : 0");
+		assert_contains(header, "# memory nodes (nr ");
+	}
 	assert_contains(header, "software = 1");
 	/* The two slices share out all the samples. The first sample's own time is in both ends. */
 	assert_between(count_lines(PERF("script", "-F", "ip,sym", "--time", "50%/1,50%/2"),

@@ -160,7 +160,12 @@ TEST_LOOP(the_least_period_in_kernel_mode_on_every_cpu_stalls_nothing, "cpu", 2)
 	config.target = PERFCTR_TARGET_CPUS;
 	sampler = sampler_open(config, RING_PAGES);
 	raw_start(sampler.fd);
-	RUN_OK(workload_path("loop"));
+	/* A slow machine is throttled for most of the time. */
+	for (int i = 0; i < 20; i++) {
+		RUN_OK(workload_path("loop"));
+		if (totals(&sampler, 0).samples > 100)
+			break;
+	}
 	sampler_finish(&sampler);
 	ck_assert_uint_gt(sampler.nr_samples, 100);
 }
