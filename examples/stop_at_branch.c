@@ -19,14 +19,14 @@
 #define MARGIN 200		  /* branches: more than the interrupt's skid */
 #define OVERFLOW_SIGNAL SIGSTKFLT /* which programs don't use */
 
-/* Returns the signal that has stopped the child. */
+/* Returns the signal that has stopped the child, or 0 if an exec has. */
 static int await_stop(pid_t child)
 {
 	int status;
 
 	if (waitpid(child, &status, 0) < 0 || !WIFSTOPPED(status))
 		errx(1, "the program ended before that branch");
-	return WSTOPSIG(status);
+	return status >> 16 == PTRACE_EVENT_EXEC ? 0 : WSTOPSIG(status);
 }
 
 static pid_t start_stopped(char **command)
@@ -39,6 +39,7 @@ static pid_t start_stopped(char **command)
 		err(127, "%s", command[0]);
 	}
 	await_stop(child);
+	ptrace(PTRACE_SETOPTIONS, child, NULL, (void *)PTRACE_O_TRACEEXEC);
 	return child;
 }
 
@@ -73,13 +74,14 @@ static struct perfctr *count_branches(pid_t child, unsigned long long period)
 
 int main(int argc, char **argv)
 {
-	unsigned long long wanted = argc > 2 ? strtoull(argv[1], NULL, 0) : 0;
+	char *end = NULL;
+	unsigned long long wanted = argc > 2 ? strtoull(argv[1], &end, 10) : 0;
 	struct perfctr_snapshot now;
 	struct perfctr *set;
 	siginfo_t stop;
 	pid_t child;
 
-	if (!wanted)
+	if (!wanted || *end)
 		errx(2, "usage: stop_at_branch N PROGRAM [ARGUMENT...]");
 	child = start_stopped(argv + 2);
 	set = count_branches(child, wanted > 2 * MARGIN ? wanted - MARGIN : PERFCTR_MAX_PERIOD);

@@ -41,6 +41,16 @@ TEST(a_thread_that_the_caller_does_not_trace_gets_no_signal, "")
 	ck_assert_uint_ge(lib_first_value(set), 3 * WORK);
 }
 
+TEST(the_example_follows_an_exec, "")
+{
+	need_pmu();
+	become_member();
+	assert_contains(RUN_OK(example_path("stop_at_branch"), "1234567", "env",
+			       workload_path("loop"))
+				.out,
+			" after 1234567 branches");
+}
+
 /* The loop has two instructions, of which one is a branch. */
 TEST_LOOP(the_example_stops_a_program_at_the_very_branch, "cpu", 2)
 {
