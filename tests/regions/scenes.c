@@ -244,6 +244,20 @@ SCENE starved(void)
 	wait(NULL);
 }
 
+/* The child is still there when the parent ends, and has made no call. */
+SCENE outlived(void)
+{
+	pid_t child;
+
+	REGION("parent", 100);
+	child = fork();
+	if (!child) {
+		closefrom(0);
+		pause();
+	}
+	printf("%d\n", child);
+}
+
 static char *hidden_name;
 
 static void reveal_name(int number __attribute__((unused)))
@@ -321,7 +335,7 @@ int main(int argc, char **argv)
 		NAMED(misused),	    NAMED(endless),	   NAMED(threads),	 NAMED(forks),
 		NAMED(killed),	    NAMED(killed_at_once), NAMED(stopped),	 NAMED(daemonic),
 		NAMED(interrupted), NAMED(changing),	   NAMED(moving),	 NAMED(secure),
-		NAMED(closing),	    NAMED(starved),	   NAMED(moving_within),
+		NAMED(closing),	    NAMED(starved),	   NAMED(moving_within), NAMED(outlived),
 	};
 
 	program = argv[0];

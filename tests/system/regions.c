@@ -381,6 +381,28 @@ TEST(a_child_that_cannot_make_its_file_is_reported, "")
 	assert_contains(csv, "cannot write a file: Too many open files");
 }
 
+TEST(a_child_that_outlives_the_command_is_reported, "")
+{
+	struct command run;
+
+	as_member();
+	run = assert_status(REGIONS("-e", "instructions", SCENES, "outlived"), 0);
+	kill(atoi(run.out), SIGKILL);
+	assert_region(run.err, "parent", 1, 100, 100, "partial");
+	assert_contains(run.err, ",still-running,");
+}
+
+TEST(metrics_are_added_to_the_events_of_the_variable, "")
+{
+	char *csv;
+
+	as_member();
+	setenv("PERFCTR_REGIONS_EVENTS", "branches", 1);
+	csv = assert_status(REGIONS("-M", "IPC", SCENES, "nested"), 0).err;
+	assert_contains(csv, "\nouter,branches:u,inclusive,");
+	assert_contains(csv, "\nouter,IPC,inclusive,");
+}
+
 TEST(a_programs_own_malloc_may_have_a_region, "")
 {
 	as_member();

@@ -124,6 +124,13 @@ TEST(ranks_are_merged_over_threads_or_over_processes, "")
 			"\nsolve,instructions:u,inclusive,2,10000,3000,5000.00,7000,,,\n");
 }
 
+TEST(a_file_that_is_named_twice_counts_once, "")
+{
+	char *folder = save_two_ranks();
+
+	ck_assert_str_eq(CSV(folder, folder, temp_path("1.regions")), CSV(folder));
+}
+
 TEST(the_table_shows_the_spread_and_the_metrics, "")
 {
 	ck_assert_str_eq(assert_status(REPORT(save_two_ranks(), "-M", "ipc"), 0).out,

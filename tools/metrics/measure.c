@@ -186,6 +186,7 @@ static void make_label(struct measure *measure, const struct catalog *catalog,
 	if (catalog->hybrid && metric->core != EVERY_CORE)
 		core = format_text(" [%s]", core_pmu_name(true, metric->core));
 	measure->label = format_text("%s%s%s%s", unit, *unit ? "  " : "", metric->name, core ?: "");
+	measure->name = measure->label + (*unit ? strlen(unit) + 2 : 0);
 	free(core);
 }
 

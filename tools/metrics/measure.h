@@ -14,7 +14,8 @@ struct measure_input {
 };
 
 struct measure {
-	char *label; /* its unit and name, as perf shows them */
+	char *label;	  /* its unit and name, as perf shows them */
+	const char *name; /* the end of the label */
 	double scale;
 	bool is_share;	   /* one of top-down's, which is shown as a percentage */
 	bool uses_seconds; /* duration_time */

@@ -108,7 +108,7 @@ void derived_find_inputs(struct derived *derived, const struct process_file *fil
 			missing = CLOCK;
 		if (missing)
 			die("metric '%s' needs the event '%s', which the run did not count",
-			    measure->label, missing);
+			    measure->name, missing);
 	}
 }
 
@@ -133,10 +133,10 @@ void derived_check_machine(const struct derived *derived, const struct regions_h
 
 		if (strcmp(header->cpu_type, derived->cpu_type) && !suits_any_cpu(measure))
 			die("metric '%s' is for one type of CPU, and the files are from several",
-			    measure->label);
+			    measure->name);
 		if (measure->uses_machine && strcmp(header->host, here.nodename))
 			die("metric '%s' uses facts about this host, such as SMT: report each host's files there",
-			    measure->label);
+			    measure->name);
 	}
 }
 

@@ -5,7 +5,9 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "launch.h"
@@ -89,7 +91,21 @@ static void name_run(struct launch *launch)
 	snprintf(launch->run, sizeof(launch->run), "%08x", id);
 }
 
-static int run_to_end(char **command, int *status)
+/* Reaps the orphans that have ended, and returns whether perfctr has any child left. */
+static bool reap_orphans(pid_t command)
+{
+	siginfo_t ended;
+
+	while (!waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT)) {
+		if (!ended.si_pid || ended.si_pid == command)
+			return true;
+		waitpid(ended.si_pid, NULL, 0);
+	}
+	return false;
+}
+
+/* A process that outlives the command may have no file yet. To know of it, perfctr adopts it. */
+static int run_to_end(struct launch *launch, char **command)
 {
 	struct pollfd signals = { workload_signal_fd(), POLLIN, 0 };
 	struct workload workload = {};
@@ -97,12 +113,14 @@ static int run_to_end(char **command, int *status)
 
 	if (ret)
 		die("cannot start the command: %s", strerror(-ret));
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	ret = workload_release(&workload);
 	while (workload.pid) {
 		poll(&signals, 1, -1);
 		workload_handle_signals(&workload);
+		launch->outlived = reap_orphans(workload.pid);
 	}
-	*status = workload.status;
+	launch->status = workload.status;
 	return ret;
 }
 
@@ -115,10 +133,11 @@ int launch_command(struct launch *launch, const struct regions_options *options,
 	bool by_default;
 	int ret;
 
+	if (!asked && regions_variable(REGIONS_EVENTS_VARIABLE))
+		list_append(&asked, regions_variable(REGIONS_EVENTS_VARIABLE));
 	derived_add_events(derived, &asked);
-	events = asked ?: regions_variable(REGIONS_EVENTS_VARIABLE);
-	by_default = !events;
-	events = events ?: REGIONS_DEFAULT_EVENTS;
+	by_default = !asked;
+	events = asked ?: REGIONS_DEFAULT_EVENTS;
 	trial = try_events(&events, by_default);
 
 	*launch = (struct launch){ .is_rank = regions_find_rank().nr_ranks > 1 };
@@ -129,7 +148,7 @@ int launch_command(struct launch *launch, const struct regions_options *options,
 	set_variable(REGIONS_DIR_VARIABLE, launch->folder);
 	set_variable(REGIONS_RUN_VARIABLE, launch->run);
 
-	ret = run_to_end(options->operands, &launch->status);
+	ret = run_to_end(launch, options->operands);
 	perfctr_close(trial);
 	return ret;
 }

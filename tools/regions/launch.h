@@ -12,6 +12,7 @@ struct launch {
 	const char *folder;
 	char run[RUN_ID_SIZE]; /* starts its files' names; empty if they are for a later report */
 	bool is_rank;	       /* perfctr itself is one of several ranks */
+	bool outlived;	       /* the command ended before some of its descendants */
 	int status;	       /* from wait */
 };
 

@@ -67,6 +67,10 @@ static int run(struct summary *summary, const struct regions_options *options)
 		return ret;
 	if (*launch.run) {
 		summary_add_folder(summary, launch.folder, launch.run);
+		if (launch.outlived)
+			problems_add(
+				&summary->problems, STILL_RUNNING, NULL,
+				"the command left processes running, whose later regions are missing");
 		summary_finish(summary, !launch.is_rank);
 		complete = show(summary, options);
 	} else {

@@ -6,6 +6,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "summary.h"
 
@@ -204,10 +205,32 @@ static void add_regions(struct summary *summary, const struct process_file *file
 	summary->nr_processes++;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* A file may be named twice, as by itself and by its folder. */
+static bool is_new_file(struct summary *summary, const char *path)
+{
+	struct stat status;
+	char *id;
+
+	if (stat(path, &status))
+		return true;
+	id = format_text("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+	if (*(char **)must(tsearch(id, &summary->files, compare_texts)) == id)
+		return true;
+	free(id);
+	return false;
+}
+
 void summary_add_file(struct summary *summary, const char *path)
 {
 	struct process_file file;
 
+	if (!is_new_file(summary, path))
+		return;
 	process_file_read(&file, path);
 	problems_check_file(&summary->problems, &file);
 	if (file.nr_regions)

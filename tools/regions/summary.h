@@ -55,7 +55,7 @@ struct summary {
 
 	struct region **regions; /* once finished, the costliest first */
 	size_t nr_regions;
-	void *by_name; /* for tsearch() */
+	void *by_name, *files; /* for tsearch() */
 	struct region *unfinished;
 };
 

@@ -150,7 +150,7 @@ static void print_problems(const struct problem *problem, FILE *out)
 			fputs("' ", out);
 		}
 		print_text(out, problem->text);
-		fputs(".\n", out);
+		fputs(problem->text[strlen(problem->text) - 1] == '?' ? "\n" : ".\n", out);
 	}
 	if (nr > MAX_PROBLEMS_OF_A_KIND)
 		fprintf(out, " There are %u more like that, which -x and -j list.\n",
