@@ -174,6 +174,8 @@ TEST(a_busy_real_time_task_does_not_hang_an_open, "")
 
 	need_rig("it takes a CPU away from everything else");
 	need_cpus(2);
+	if (kernel_is_realtime())
+		skip("with PREEMPT_RT the task starves RCU, and the kernel itself stalls");
 	start_with_watchdog(true);
 	set_setting("/proc/sys/kernel/sched_rt_runtime_us", "-1");
 	if (!access(FAIR_SERVER, F_OK))
