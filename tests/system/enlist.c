@@ -200,7 +200,9 @@ static void attach_to_relays(unsigned int legs_before)
 	raw_reset(fd);
 	for (int i = 0; i < THREADS; i++)
 		puppet_run(&heirs[i], work_of(i));
-	assert_rows_hold_work(fd, heirs);
+	/* Such threads can outrun the opening of perf's events, which must then show. */
+	if (!raw_is_shared(fd) || raw_read(fd).stamp.marks != PERFCTR_MARK_PARTIAL)
+		assert_rows_hold_work(fd, heirs);
 	puppet_kill(process);
 	close(fd);
 }
