@@ -38,7 +38,7 @@ TEST(events_that_do_not_fit_take_turns_but_a_pinned_one_stays_exact, "")
 {
 	char *csv;
 
-	need_pmu();
+	need_direct("say in which events take turns");
 	csv = STAT_CSV("-e", stat_many_events(0, 12), "-e", "branches:uD",
 		       workload_path("loop_long"));
 	ck_assert_uint_eq(stat_occurrences(csv, "(estimated)"), 12);
