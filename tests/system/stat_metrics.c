@@ -113,6 +113,7 @@ TEST(metrics_that_do_not_fit_are_marked_or_exact_in_passes, "")
 {
 	char *csv;
 
+	need_direct("say in which counter an event gets");
 	import_examples();
 	csv = STAT_CSV("-M", "a,b,both", workload_path("loop_long"));
 	ck_assert_uint_eq(stat_occurrences(strstr(csv, "\n,,,,,"), " (estimated)\n"), 3);
