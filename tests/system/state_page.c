@@ -281,7 +281,7 @@ TEST(a_mapping_keeps_the_set_after_close, "")
 {
 	struct mapped set;
 
-	need_pmu();
+	need_direct("RDPMC");
 	set = map_and_start(RAW_CONFIG(USER_INSTRUCTIONS));
 	close(set.fd);
 	assert_measures_exactly(set);
