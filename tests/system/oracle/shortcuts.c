@@ -26,6 +26,11 @@ void shortcut_reached(enum shortcut shortcut)
 	reached[shortcut]++;
 }
 
+bool shortcut_was_reached(enum shortcut shortcut)
+{
+	return reached[shortcut];
+}
+
 /* The actor's only set, if that is inherited and has its first event on a counter now. */
 static const struct set *sole_set(const struct actor *actor)
 {

@@ -21,6 +21,7 @@ enum shortcut {
 };
 
 void shortcut_reached(enum shortcut shortcut);
+bool shortcut_was_reached(enum shortcut shortcut);
 
 /*
  * Brackets a switch, from one actor to another or away and back. The CPU's writes of PMU registers

@@ -16,6 +16,7 @@
 
 #define RANDOM_STEPS 10
 #define SWITCHES_IN_A_ROW 4
+#define MORE_ATTACHES 10
 
 static struct set *const set = model.set;
 static struct actor *const guide = model.actor, *const child = &model.actor[NR_RESIDENTS];
@@ -220,6 +221,9 @@ void take_tour(void)
 	clear_stage();
 	for (enum shortcut state = ATTACH_TO_SLEEPING; state <= ATTACH_TO_WAITING; state++)
 		visit_attach(state);
+	/* A kernel thread may happen to preempt the spinner. */
+	for (int i = 0; i < MORE_ATTACHES && !shortcut_was_reached(ATTACH_TO_RUNNING); i++)
+		visit_attach(ATTACH_TO_RUNNING);
 	for (enum shortcut kind = HANDOVER; kind <= HANDOVER_WITH_FREQUENCY; kind++)
 		visit_handover(kind, (kind + tours) % 2);
 	visit_clock(false);
