@@ -99,6 +99,9 @@ char *check_shortcuts(void)
 		bool exists = model.shared ? i >= ATTACH_TO_SLEEPING :
 					     i != TIMED_RESUME_IN_PLACE || has_global_control;
 
+		/* PREEMPT_RT's own threads preempt every spinner, so none can show that it ran. */
+		if (i == ATTACH_TO_RUNNING && kernel_is_realtime())
+			exists = false;
 		if (!reached[i] && exists)
 			walk_fail("the walk never reached %s", names[i]);
 		summary = format("%s%s %s %lu times", summary, i ? "," : "", names[i], reached[i]);
