@@ -53,22 +53,25 @@ TEST(stat_works_with_its_default_events, "")
 		ck_assert_uint_gt(stat_value(csv, "instructions"), LOOP_LONG_INSTRUCTIONS / 2);
 }
 
-/* What the count lacks of the truth is the start and the stop, and doesn't grow with the loop. */
+/* The count lies between the truth inside the two reads and the truth around them. */
 TEST(both_modes_together_are_all_that_the_cpu_did, "")
 {
+	uint64_t counted, inside, around;
 	struct perfctr *set;
-	uint64_t executed;
 
 	need_old_cpu(0);
 	pin_to_cpu(0);
 	set = lib_open("instructions", OPTIONS(.target = PERFCTR_TARGET_CPUS, .cpus = "0"));
 	lib_count_loop(set, 2);
 	ck_assert_int_eq(perfctr_start(set), 0);
-	executed = lib_first_value(set) - executed_here();
+	around = executed_here();
+	counted = lib_first_value(set);
+	inside = executed_here();
 	spin(20 * LOOP);
-	executed += executed_here();
-	assert_between(lib_first_value(set), executed - 20 * CALL_SLACK,
-		       executed + 20 * CALL_SLACK);
+	inside = executed_here() - inside;
+	counted = lib_first_value(set) - counted;
+	around = executed_here() - around;
+	assert_between(counted, inside, around);
 }
 
 TEST(a_total_that_passes_the_counters_width_several_times_is_right, "")
