@@ -191,6 +191,12 @@ SCENE stopped(void)
 	raise(SIGSTOP);
 }
 
+static void close_from(int first)
+{
+	for (int fd = first; fd < 64; fd++)
+		close(fd);
+}
+
 /* Like a daemon, it closes what it didn't open, and moves. Its own files must stay empty. */
 SCENE daemonic(void)
 {
@@ -198,8 +204,7 @@ SCENE daemonic(void)
 	int fd[4];
 
 	numbered(0);
-	for (int i = 3; i < 64; i++)
-		close(i);
+	close_from(3);
 	if (chdir("/"))
 		err(1, "chdir");
 	for (int i = 0; i < 4; i++)
@@ -214,7 +219,7 @@ SCENE daemonic(void)
 static void *close_all_and_leave(void *fd)
 {
 	numbered(0);
-	closefrom(3);
+	close_from(3);
 	*(int *)fd = memfd_create("own", 0);
 	return NULL;
 }
@@ -225,7 +230,7 @@ SCENE closing(void)
 	pthread_t thread;
 	int fd;
 
-	closefrom(3);
+	close_from(3);
 	pthread_create(&thread, NULL, close_all_and_leave, &fd);
 	pthread_join(thread, NULL);
 	if (fcntl(fd, F_GETFD) < 0)
@@ -252,7 +257,7 @@ SCENE outlived(void)
 	REGION("parent", 100);
 	child = fork();
 	if (!child) {
-		closefrom(0);
+		close_from(0);
 		pause();
 	}
 	printf("%d\n", child);
