@@ -139,12 +139,15 @@ TEST_LOOP(each_failed_allocation_gives_an_error_and_leaks_nothing, "", 4)
 
 	need_pmu();
 	make_allocations_failable();
+	/* The kernel can't remove a kprobe while its allocations are made to fail, so keep ours on. */
+	if (in_shared_mode())
+		raw_create(on_process(puppet_process()->tid, 0, RAW_CONFIG(USER_INSTRUCTIONS)));
 	if (_i == 1) {
 		config = on_cpus(1, with_flags(PERFCTR_SET_MULTIPLEX, raw_config(events, 6)));
 	} else if (_i == 2) {
 		struct perfctr_config holder = RAW_CONFIG(SOFTWARE_EVENT(PERFCTR_TASK_CLOCK));
 
-		/* It keeps the kprobe on: the kernel can't remove one while its allocations are made to fail. */
+		/* The same for the kprobe on mappings. */
 		holder.records = PERFCTR_RECORD_CODE_MAPS;
 		raw_create(on_process(puppet_process()->tid, 0, holder));
 		config = on_process(puppet_process()->tid, PERFCTR_SET_INHERIT, config);
