@@ -121,19 +121,25 @@ TEST(software_events_take_no_turns, "")
 	ck_assert_uint_eq(clock.value, clock.count);
 }
 
-/* An emulator that the host interrupts is not a steady workload, unless it keeps its own time. */
+/*
+ * An emulator that the host interrupts is not a steady workload, unless it keeps its own time.
+ * Even then the guest's other CPUs use that time up while they work, so wait for them.
+ */
 static void need_steady_clock(void)
 {
+	int steady = 0;
+
 	if (!in_rig())
 		return;
-	for (int try = 0; try < 3; try++) {
+	for (int try = 0; try < 100 && steady < 3; try++) {
 		uint64_t ns = monotonic_ns();
 
 		spin(10 * LOOP);
 		ns = monotonic_ns() - ns;
-		if (ns < 10 * LOOP || ns > 11 * LOOP)
-			skip("needs a clock that the host can't disturb: --icount");
+		steady = ns >= 10 * LOOP && ns <= 11 * LOOP ? steady + 1 : 0;
 	}
+	if (steady < 3)
+		skip("needs a clock that the host can't disturb: --icount");
 }
 
 TEST_LOOP(ten_multiplexed_events_are_within_two_percent, "icount", 3)
