@@ -76,6 +76,9 @@ int cpu_number(int index);
 void move_to_cpu(int index);
 void spin(unsigned long instructions);
 
+/* perf leaves its scheduler hooks on for a second after its last event. */
+void await_idle_hooks(void);
+
 /* Forks a child that runs `op`, or NULL, and waits for it. */
 void run_child(operation *op);
 void fork_exit(void);

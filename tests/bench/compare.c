@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Measures a row on both sides, reports it, and judges it by its bounds. */
-#include <unistd.h>
-
 #include "bench.h"
 
 static const char *skip_reason;
@@ -21,10 +19,9 @@ struct cost left_out(const char *reason)
 	return (struct cost){};
 }
 
-/* perf leaves its scheduler hooks on for a second after its last event. */
 static struct cost measure_side(const struct row *row, const struct side *side)
 {
-	sleep(2);
+	await_idle_hooks();
 	return row->measure(side);
 }
 

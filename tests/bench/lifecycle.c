@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rows that make, start, stop, inherit and destroy sets. */
+#include <stdlib.h>
+
 #include "bench.h"
 
 #define CHILD_INSTRUCTIONS 1000000
+#define FORK_ROUNDS 15
+#define FORKS_PER_ROUND 41
 
 static const struct side *current;
 static struct partner *partner;
@@ -94,15 +98,15 @@ static void work_in_child(void)
 	spin(CHILD_INSTRUCTIONS);
 }
 
-struct cost row_fork_exit(const struct side *side)
+static struct cost added_to_fork(const struct side *side)
 {
 	struct cost bare, cost;
 	uint64_t before;
 
-	bare = measure(fork_exit);
+	bare = measure_runs(fork_exit, NULL, FORKS_PER_ROUND);
 	open_set(side, (struct request){ .inherit = true });
 	side->start();
-	cost = measure(fork_exit);
+	cost = measure_runs(fork_exit, NULL, FORKS_PER_ROUND);
 
 	side->read_syscall();
 	before = side->value(0, INSTRUCTIONS);
@@ -112,4 +116,24 @@ struct cost row_fork_exit(const struct side *side)
 		side->name);
 	side->close();
 	return cost_less(cost, bare);
+}
+
+static int by_work(const void *a, const void *b)
+{
+	const struct cost *left = a, *right = b;
+
+	return (left->work > right->work) - (left->work < right->work);
+}
+
+/* A bare fork's cost drifts by hundreds, so a single difference is unsteady. Take the median. */
+struct cost row_fork_exit(const struct side *side)
+{
+	struct cost rounds[FORK_ROUNDS];
+
+	for (int i = 0; i < FORK_ROUNDS; i++) {
+		rounds[i] = added_to_fork(side);
+		await_idle_hooks();
+	}
+	qsort(rounds, FORK_ROUNDS, sizeof(*rounds), by_work);
+	return rounds[FORK_ROUNDS / 2];
 }

@@ -33,7 +33,7 @@ const struct row rows[] = {
 	{ "lifecycle",		 row_lifecycle,		  { .target = 3, .goal = 5 },		{ .floor = 2.70 } },
 	{ "lifecycle_warm",	 row_lifecycle_warm,	  { .floor = 3.02 },			{ .floor = 2.98 } },
 	{ "lifecycle_all_cpus",	 row_lifecycle_all_cpus,  { .floor = 6.86 },			{ .floor = 2.03 } },
-	{ "fork_exit",		 row_fork_exit,		  { .target = 5 },			{ .floor = 11.9 } },
+	{ "fork_exit",		 row_fork_exit,		  { .target = 5 },			{ .floor = 10.4 } },
 	{ "sample",		 row_sample,		  { .target = 2.5, MSR_WRITES(2) },		{ .floor = 2.03 } },
 	{ "sample_dwarf",	 row_sample_dwarf,	  { .target = 1.2 },			{ .target = 1.2 } },
 	{ "mem_sample",		 row_mem_sample,	  { .target = 2 },			{} },

@@ -55,6 +55,11 @@ void spin(unsigned long instructions)
 	asm volatile("1: dec %0; jnz 1b" : "+r"(turns));
 }
 
+void await_idle_hooks(void)
+{
+	sleep(2);
+}
+
 void run_child(operation *op)
 {
 	pid_t child = fork();
