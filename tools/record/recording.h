@@ -3,7 +3,8 @@
  * One recording, as its parts share it.
  *
  *	sources.c	opens the sets and rings, and starts and stops them
- *	route.c		takes each record from its ring to the file
+ *	intake.c	takes the records out of the rings
+ *	route.c		takes each record on to the file
  *	describe.c	makes the records of what exists already
  *	files.c		begins, switches and ends files
  *	steering.c	follows -D and --control
@@ -55,6 +56,7 @@ struct recording {
 	struct group_reads *group_reads; /* or NULL */
 	struct backlog backlog;		 /* has no bytes without --overwrite */
 	uint64_t named_cgroups;		 /* see cgroup_names.h */
+	uint64_t drain_ns;		 /* when route_drain() last began */
 	uint64_t round_ns;		 /* when the last round ended */
 	uint64_t round_time;		 /* the same on the records' clock */
 	uint64_t scratch[MAX_RECORD_WORDS];
@@ -81,6 +83,31 @@ void sources_close(struct recording *recording);
 
 /* Disables the events in `muted`, and enables the others. */
 void sources_mute(struct recording *recording, uint64_t muted);
+
+/* intake.c */
+
+/* The rings of one set, and the place of its first event among the recording's. */
+struct source {
+	struct perfctr_reader *reader;
+	unsigned int first_event;
+};
+
+static inline struct source task_source(const struct recording *recording)
+{
+	return (struct source){ recording->task_reader, 0 };
+}
+
+static inline struct source set_source(const struct recording *recording, unsigned int set)
+{
+	return (struct source){ recording->readers[set],
+				recording->plan.first_event[recording->run.part_of[set]] };
+}
+
+typedef void record_taker(struct recording *recording, struct source source,
+			  const struct perf_event_header *record);
+
+/* Passes on all that the source holds, and perhaps others' records. False if it held none. */
+bool intake_drain(struct recording *recording, struct source source, record_taker *take);
 
 /* route.c */
 

@@ -100,10 +100,11 @@ static const struct perf_event_header *examine_sample(struct recording *recordin
 	return trim_sample(record, sample, recording->plan.user_regs, recording->scratch);
 }
 
-static void route_record(struct recording *recording, struct perfctr_reader *reader,
-			 unsigned int first_event, const struct perf_event_header *record)
+static void route_record(struct recording *recording, struct source source,
+			 const struct perf_event_header *record)
 {
 	const struct record_sink sink = route_sink(recording);
+	unsigned int first_event = source.first_event;
 
 	if (record->type == PERF_RECORD_READ) {
 		split_read_record(record, first_event, &sink);
@@ -114,31 +115,12 @@ static void route_record(struct recording *recording, struct perfctr_reader *rea
 			    (first_event + ((const struct sample_start *)record)->id - 1) &
 		    1)
 			return;
-		record = examine_sample(recording, reader, record);
+		record = examine_sample(recording, source.reader, record);
 	}
 	record = renumber_record(route_identify(recording, record), first_event,
 				 recording->scratch);
 	if (!recording->group_reads || !group_reads_take(recording->group_reads, record))
 		deliver(recording, record);
-}
-
-/* Returns whether the set's rings held any record. */
-static bool drain_set(struct recording *recording, struct perfctr_reader *reader,
-		      unsigned int first_event)
-{
-	const struct perf_event_header *record;
-	bool any = false;
-	int ret;
-
-	while ((ret = perfctr_reader_next(reader, &record))) {
-		if (ret < 0) {
-			warnx("skipped part of a ring: %s", strerror(-ret));
-			continue;
-		}
-		route_record(recording, reader, first_event, record);
-		any = true;
-	}
-	return any;
 }
 
 /* Sends on what is due by this time, so that perf has it before it processes the samples. */
@@ -167,15 +149,16 @@ static void end_round(struct recording *recording)
 void route_drain(struct recording *recording)
 {
 	const struct record_sink sink = { take_news, recording };
-	bool round_is_due = now_ns() >= recording->round_ns + ROUND_INTERVAL;
-	bool any = recording->task_reader && drain_set(recording, recording->task_reader, 0);
-	const struct run *run = &recording->run;
+	bool round_is_due, any;
 
+	recording->drain_ns = now_ns();
+	round_is_due = recording->drain_ns >= recording->round_ns + ROUND_INTERVAL;
+	any = recording->task_reader &&
+	      intake_drain(recording, task_source(recording), route_record);
 	if (recording->news)
 		recording->summary.lost_kernel_records += kernel_news_drain(recording->news, &sink);
-	for (unsigned int i = 0; i < run->nr_sets; i++)
-		any |= drain_set(recording, recording->readers[i],
-				 recording->plan.first_event[run->part_of[i]]);
+	for (unsigned int i = 0; i < recording->run.nr_sets; i++)
+		any |= intake_drain(recording, set_source(recording, i), route_record);
 	if (round_is_due && any)
 		end_round(recording);
 	else if (round_is_due && recording->group_reads)
