@@ -222,7 +222,7 @@ static void use_mapping(struct player *player)
 
 		demand(header->size >= 8 && !(header->size % 8) && header->size <= head - tail,
 		       "a record's size", header->size);
-		demand(header->type && header->type <= PERF_RECORD_MMAP2, "a record's type",
+		demand(header->type && header->type <= PERF_RECORD_SWITCH_CPU_WIDE, "a record's type",
 		       header->type);
 		tail += header->size;
 	}

@@ -152,6 +152,8 @@ TEST_LOOP(ten_multiplexed_events_are_within_two_percent, "icount", 3)
 
 	need_root();
 	need_pmu();
+	if (in_shared_mode() && on_debug_kernel())
+		skip("with KASAN, perf's own turns take so long that the estimates are up to 4%% off");
 	need_steady_clock();
 	pin_to_cpu(0);
 	if (_i == 2) {

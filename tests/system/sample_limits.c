@@ -145,6 +145,15 @@ TEST(a_burst_that_nearly_spent_the_budget_is_forgotten, "")
 	assert_between(totals(&sampler, 0).samples, 439, 440);
 }
 
+/*
+ * perf's handler restarts the counters before it unmasks their interrupt. With KASAN the least period
+ * ends in between, and no interrupt follows.
+ */
+static int storm_period(struct perfctr_event event)
+{
+	return least_period(event) * (in_shared_mode() && on_debug_kernel() ? 10 : 1);
+}
+
 /* The handlers' own work overflows these again, and they would never return unthrottled. */
 TEST_LOOP(the_least_period_in_kernel_mode_on_every_cpu_stalls_nothing, "cpu", 2)
 {
@@ -155,7 +164,7 @@ TEST_LOOP(the_least_period_in_kernel_mode_on_every_cpu_stalls_nothing, "cpu", 2)
 	need_root();
 	if (!_i)
 		need_pmu();
-	event.period = least_period(event);
+	event.period = _i ? least_period(event) : storm_period(event);
 	config = with_fields(BASIC_FIELDS | PERFCTR_SAMPLE_CALLCHAIN, raw_config(&event, 1));
 	config.target = PERFCTR_TARGET_CPUS;
 	sampler = sampler_open(config, RING_PAGES);
@@ -174,20 +183,24 @@ TEST_LOOP(the_least_period_in_kernel_mode_on_every_cpu_stalls_nothing, "cpu", 2)
 TEST(samples_that_crowd_out_the_kernel_get_less_than_half_of_the_time, "icount")
 {
 	struct perfctr_event event = flagged(BOTH_MODES, USER_INSTRUCTIONS);
-	uint64_t first = 0, last = 0, throttled = 0;
+	uint64_t first = 0, last = 0, throttled = 0, deadline;
 	struct sampler sampler;
 
 	need_pmu();
 	need_root();
 	pin_to_cpu(0);
 	set_sample_rate(TOP_SAMPLE_RATE);
-	event.period = least_period(event);
+	event.period = storm_period(event);
 	sampler = sampler_open(with_fields(BASIC_FIELDS | PERFCTR_SAMPLE_CALLCHAIN,
 					   raw_config(&event, 1)),
 			       16 * RING_PAGES);
 	raw_start(sampler.fd);
-	while (count_others(&sampler, PERF_RECORD_UNTHROTTLE) < 8)
+	deadline = monotonic_ns() + 20 * 1000000000ULL;
+	while (count_others(&sampler, PERF_RECORD_UNTHROTTLE) < 8) {
+		if (monotonic_ns() > deadline)
+			ck_abort_msg("sampling stopped after %zu samples", sampler.nr_samples);
 		sampler_drain(&sampler);
+	}
 	raw_stop(sampler.fd);
 
 	for (const struct record *at = sampler.other; at < sampler.other + sampler.nr_others;
