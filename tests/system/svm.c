@@ -111,7 +111,8 @@ TEST(a_stopped_sets_fast_read_stands_still_while_kvm_comes_and_goes, "kvm")
 		usleep(5000);
 	}
 	ck_assert_int_eq(wait_status(switcher), 0);
-	ck_assert_uint_gt(by_rdpmc, 0);
+	/* Without a global control, a stopped set's page holds stored values. */
+	ck_assert_int_eq(by_rdpmc > 0, !!strstr(read_file("/proc/cpuinfo"), " perfmon_v2"));
 	raw_count_loop(fd, LOOP);
 	read_state(fd, state, &snapshot);
 	assert_count(snapshot.value[0], 2 * LOOP);
