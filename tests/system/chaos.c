@@ -222,8 +222,8 @@ static void use_mapping(struct player *player)
 
 		demand(header->size >= 8 && !(header->size % 8) && header->size <= head - tail,
 		       "a record's size", header->size);
-		demand(header->type && header->type <= PERF_RECORD_SWITCH_CPU_WIDE, "a record's type",
-		       header->type);
+		demand(header->type && header->type <= PERF_RECORD_SWITCH_CPU_WIDE,
+		       "a record's type", header->type);
 		tail += header->size;
 	}
 	if (!player->ring_is_sound)

@@ -136,7 +136,7 @@ static uint32_t compare_share(const struct reading *share)
 {
 	const struct event *event = event_of(share);
 
-	if (event->p_cores_only && share->row != PERFCTR_CORE_MAIN)
+	if (skips_e_cores(share->set, event) && share->row != PERFCTR_CORE_MAIN)
 		return share->marks & ~PERFCTR_MARK_NOT_COUNTED;
 	if (event->kind < NR_HARDWARE_KINDS && !has_missed_turns(share) &&
 	    share->count / event->rate < share->set->on_core_type[share->row].of[event->kind])

@@ -36,6 +36,14 @@ static void start_unit(struct unit *unit, bool start)
 	unit->was_started |= start;
 }
 
+static bool has_online_e_core(void)
+{
+	for (int cpu = 1; cpu < model.nr_cpus; cpu += 2)
+		if (!(model.offline >> cpu & 1))
+			return true;
+	return false;
+}
+
 void model_configure(struct set *set, const struct request *request)
 {
 	memset(set->unit, 0, sizeof(set->unit));
@@ -43,6 +51,8 @@ void model_configure(struct set *set, const struct request *request)
 	set->serial = ++model.serial;
 	set->started = false;
 	set->starts_on_exec = request->flags & PERFCTR_SET_START_ON_EXEC;
+	set->lacks_e_cores = model.shared && model.hybrid && !counts_cpus(set) &&
+			     !has_online_e_core();
 	if (counts_cpus(set)) {
 		for (int cpu = 0; cpu < model.nr_cpus; cpu++)
 			if (request->cpus >> cpu & 1)
@@ -167,7 +177,7 @@ void model_execute(struct actor *actor, const struct cost *cost, uint64_t times)
 				const struct event *event = set->request.event[i];
 
 				if (event->kind < NR_HARDWARE_KINDS &&
-				    !(event->p_cores_only && on_e_core))
+				    !(skips_e_cores(set, event) && on_e_core))
 					unit->value[i].least += cost->of[event->kind] * times;
 			}
 		}
@@ -183,7 +193,7 @@ static void loosen_hardware(struct set *set, struct unit *unit, uint64_t slack, 
 		if (set->request.event[i]->kind >= NR_HARDWARE_KINDS)
 			continue;
 		loosen(value, slack);
-		if (was_exact && !set->request.event[i]->p_cores_only)
+		if (was_exact && !skips_e_cores(set, set->request.event[i]))
 			value->call = call;
 	}
 }

@@ -103,8 +103,9 @@ struct set {
 	struct request request;
 	bool started, starts_on_exec;
 	bool ran_on_e_core;
-	bool slept;	   /* for part of a suspend, time passes and no event has a counter */
-	bool epoch_is_new; /* the next reading must show another than `epoch` */
+	bool lacks_e_cores; /* in shared mode, all were offline when it was configured */
+	bool slept;	    /* for part of a suspend, time passes and no event has a counter */
+	bool epoch_is_new;  /* the next reading must show another than `epoch` */
 	uint32_t epoch;
 	uint64_t floor[MOST_EVENTS]; /* the highest exact total that was read in this epoch */
 	struct cost on_core_type[2]; /* the least that each has done */
@@ -142,6 +143,11 @@ static inline bool is_resident(const struct actor *actor)
 static inline bool counts_cpus(const struct set *set)
 {
 	return set->request.target == PERFCTR_TARGET_CPUS;
+}
+
+static inline bool skips_e_cores(const struct set *set, const struct event *event)
+{
+	return event->p_cores_only || (set->lacks_e_cores && event->kind < NR_HARDWARE_KINDS);
 }
 
 /* What happens to sets */
