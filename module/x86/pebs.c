@@ -15,7 +15,6 @@
 #include "x86/pebs_record.h"
 #include "x86/registers.h"
 
-#define MSR_DATA_CFG 0x3f2
 #define DATA_CFG_MEMORY BIT_ULL(0)
 #define STATUS_BUFFER BIT_ULL(62)
 #define SPARE_RECORDS 3 /* for those that come before the interrupt does */

@@ -5,6 +5,8 @@
 
 #include "x86/cpu.h"
 
+#define MSR_DATA_CFG 0x3f2 /* the format of adaptive PEBS records */
+
 #define SELECT_USER BIT_ULL(16)
 #define SELECT_KERNEL BIT_ULL(17)
 #define SELECT_INTERRUPT BIT_ULL(20)
