@@ -9,6 +9,7 @@
 #include "output/record.h"
 #include "shared/ibs.h"
 #include "shared/mode.h"
+#include "shared/roots.h"
 #include "shared/watchdog.h"
 #include "target/enlist.h"
 #include "target/grants.h"
@@ -108,6 +109,9 @@ static int __init perfctr_init(void)
 	err = hotplug_init();
 	if (err)
 		goto no_cpus;
+	err = roots_init();
+	if (err)
+		goto no_roots;
 	err = hooks_init();
 	if (err)
 		goto no_hooks;
@@ -123,6 +127,8 @@ static int __init perfctr_init(void)
 	threads_exit();
 	hooks_exit();
 no_hooks:
+	roots_exit();
+no_roots:
 	hotplug_exit();
 no_cpus:
 	ibs_exit();
@@ -149,6 +155,7 @@ static void __exit perfctr_exit(void)
 	threads_exit();
 	enlist_exit();
 	hooks_exit();
+	roots_exit();
 	hotplug_exit();
 	ibs_exit();
 	pmu_exit();

@@ -4,7 +4,8 @@
  *
  * Locks, outermost first: handle.lock, sets_lock, cpus_read_lock(), then the raw spinlocks
  * threads_lock, thread.lock and set.lock. handle.map_lock is taken under mmap_lock, so nothing that
- * holds it touches user memory or takes another mutex.
+ * holds it touches user memory or takes another mutex. In shared mode, roots.lock comes inside
+ * handle.lock and outside perf's locks.
  */
 #ifndef PERFCTR_CORE_SET_H
 #define PERFCTR_CORE_SET_H

@@ -11,11 +11,6 @@
 /* Threads that come faster than this catches them have no perf events, and are marked partial. */
 #define MAX_PASSES 8
 
-struct root {
-	struct list_head in_roots;
-	struct perf_event *event;
-};
-
 static void describe_event(struct shared_event *ours, const struct perfctr_event *event)
 {
 	const struct set *set = ours->shared->set;
@@ -56,7 +51,7 @@ static struct shared_set *shared_alloc(struct set *set, const struct perfctr_eve
 		return NULL;
 	}
 	shared->set = set;
-	INIT_LIST_HEAD(&shared->roots);
+	roots_open(&shared->roots, set_inherits(set));
 	for_each_bit(type, pmu_core_types()) {
 		for_each_bit(index, set->hardware & ~set->plans->absent[type]) {
 			struct shared_event *ours = &shared->event[type * set->nr_events + index];
@@ -68,25 +63,14 @@ static struct shared_set *shared_alloc(struct set *set, const struct perfctr_eve
 	return shared;
 }
 
-static bool is_online(unsigned int core_type)
-{
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu) {
-		if (pmu_core_type_of(cpu) == core_type)
-			return true;
-	}
-	return false;
-}
-
-/* NULL if there is nothing to count: the core type lacks the event or is offline, or the target is gone. */
+/* NULL if there is nothing to count: the core type lacks the event, or the target is gone. */
 static struct perf_event *create_event(struct shared_event *ours, int cpu, struct task_struct *task,
 				       struct perfctr_refusal *refusal)
 {
 	struct perf_event_attr attr = ours->attr;
 	struct perf_event *event;
 
-	if (!attr.size || !is_online(ours->core_type))
+	if (!attr.size)
 		return NULL;
 	event = pmu_create_perf_event(&attr, cpu, task, shared_overflow, ours);
 	if (!IS_ERR(event) || PTR_ERR(event) == -ENOMEM)
@@ -101,20 +85,22 @@ static int open_on_task(struct shared_set *shared, struct task_struct *task,
 			struct perfctr_refusal *refusal)
 {
 	for (unsigned int i = 0; i < PERFCTR_MAX_CORE_TYPES * shared->set->nr_events; i++) {
-		struct perf_event *event = create_event(&shared->event[i], -1, task, refusal);
-		struct root *root;
+		struct shared_event *ours = &shared->event[i];
+		struct perf_event *event;
+		int err;
 
+		if (!core_type_is_online(ours->core_type))
+			continue;
+		event = create_event(ours, -1, task, refusal);
+
+		/* That is also perf's answer if the core type has gone offline meanwhile. */
+		if (event == ERR_PTR(-ENOMEM) && !core_type_is_online(ours->core_type))
+			continue;
 		if (IS_ERR(event))
 			return PTR_ERR(event);
-		if (!event)
-			continue;
-		root = kmalloc(sizeof(*root), GFP_KERNEL_ACCOUNT);
-		if (!root) {
-			perf_event_release_kernel(event);
-			return -ENOMEM;
-		}
-		root->event = event;
-		list_add(&root->in_roots, &shared->roots);
+		err = event ? roots_add(&shared->roots, event, ours->core_type) : 0;
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -228,12 +214,10 @@ void shared_keep_counters(struct set *set, bool keep)
 {
 	struct shared_set *shared = set->shared_set;
 	unsigned int cpu, index;
-	struct root *root;
 
 	if (!shared)
 		return;
-	list_for_each_entry(root, &shared->roots, in_roots)
-		switch_event(root->event, keep);
+	roots_switch(&shared->roots, keep);
 	if (!set->target->counts_cpus)
 		return;
 	cpus_read_lock();
@@ -258,15 +242,11 @@ void shared_cpu_online(struct unit *unit)
 void shared_close(struct set *set)
 {
 	struct shared_set *shared = set->shared_set;
-	struct root *root, *next;
 	unsigned int cpu;
 
 	if (!shared)
 		return;
-	list_for_each_entry_safe(root, next, &shared->roots, in_roots) {
-		perf_event_release_kernel(root->event);
-		kfree(root);
-	}
+	roots_close(&shared->roots);
 	for_each_cpu(cpu, set->target->counts_cpus ? set->cpus : cpu_none_mask)
 		close_on_cpu(shared, cpu);
 	set->shared_set = NULL;

@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 
 #include "core/unit.h"
+#include "shared/roots.h"
 
 /* One hardware event on one core type. Its perf events carry its address as their context. */
 struct shared_event {
@@ -37,7 +38,7 @@ struct shared_cpu {
 struct shared_set {
 	struct set *set;
 	struct shared_cpu __percpu *cpus;
-	struct list_head roots;	     /* the perf events that were made for tasks; handle.lock */
+	struct roots roots;
 	struct shared_event event[]; /* [core type * nr_events + index] */
 };
 

@@ -212,3 +212,103 @@ TEST(without_a_guard_every_counter_of_the_extended_leaf_is_offered, "cpu")
 		close(fd);
 	}
 }
+
+static const uint32_t inherited_modes[] = { PERFCTR_SET_INHERIT,
+					    PERFCTR_SET_INHERIT | PERFCTR_SET_SHARED };
+
+/* Leaves the caller on a P-core. */
+static uint64_t find_e_cores(void)
+{
+	uint64_t cpus = 0;
+
+	need_root();
+	need_hybrid();
+	for (int cpu = 0; cpu < online_cpus() && cpu < 64; cpu++) {
+		pin_to_cpu(cpu);
+		cpus |= (uint64_t)(this_core_type() != MAIN) << cpu;
+	}
+	pin_to_cpu(cpu_of[MAIN]);
+	return cpus;
+}
+
+static void plug(uint64_t cpus, bool online)
+{
+	for (int cpu = 0; cpu < 64; cpu++) {
+		if (cpus >> cpu & 1)
+			set_cpu_online(cpu, online);
+	}
+}
+
+static void count_a_loop(void *fd)
+{
+	raw_count_loop(*(int *)fd, LOOP);
+}
+
+/* Returns the marks after a child has run the loop on that core type. */
+static uint32_t count_a_child_on(enum perfctr_core_type core, int fd)
+{
+	struct puppet *child;
+
+	pin_to_cpu(cpu_of[core]);
+	child = puppet_process();
+	pin_to_cpu(cpu_of[MAIN]);
+	raw_reset(fd);
+	raw_start(fd);
+	puppet_run(child, LOOP);
+	raw_stop(fd);
+	puppet_kill(child);
+	if (!raw_read(fd).stamp.marks)
+		ck_assert_uint_ge(raw_value(fd, 0), LOOP);
+	return raw_read(fd).stamp.marks;
+}
+
+TEST_LOOP(an_inherited_set_lets_its_tasks_fork_while_every_e_core_is_offline, "cpu", 2)
+{
+	uint64_t e_cores = find_e_cores();
+	bool is_shared = _i || in_shared_mode();
+	int fd = raw_create(with_flags(inherited_modes[_i], RAW_CONFIG(USER_INSTRUCTIONS)));
+
+	plug(e_cores, false);
+	run_in_thread(count_a_loop, &fd);
+	ck_assert_uint_eq(count_a_child_on(MAIN, fd), 0);
+	plug(e_cores, true);
+	ck_assert_uint_eq(count_a_child_on(MAIN, fd), 0);
+	ck_assert_uint_eq(count_a_child_on(EFFICIENT, fd), is_shared ? PERFCTR_MARK_PARTIAL : 0);
+}
+
+static void open_sets_and_fork(void *is_over)
+{
+	do {
+		int fd = raw_create(with_flags(inherited_modes[1], RAW_CONFIG(USER_INSTRUCTIONS)));
+
+		for (int i = 0; i < 20; i++)
+			run_in_child(count_a_loop, &fd);
+		close(fd);
+	} while (!*(volatile bool *)is_over);
+}
+
+TEST(no_open_or_fork_fails_as_the_e_cores_come_and_go, "cpu")
+{
+	uint64_t e_cores = find_e_cores();
+	bool *is_over = shared_memory(sizeof(*is_over));
+	pid_t child = fork_call(open_sets_and_fork, is_over);
+
+	for (int i = 0; i < 20; i++) {
+		usleep(20000);
+		plug(e_cores, i % 2);
+	}
+	*is_over = true;
+	ck_assert_int_eq(wait_status(child), 0);
+}
+
+TEST_LOOP(an_inherited_set_counts_on_the_e_cores_after_a_suspend, "suspend", 2)
+{
+	int fd;
+
+	find_e_cores();
+	need_program("rtcwake");
+	fd = raw_create(with_flags(inherited_modes[_i], RAW_CONFIG(USER_INSTRUCTIONS)));
+	RUN_OK("rtcwake", "-m", "no", "-s", "60");
+	write_file("/sys/power/state", "mem");
+	ck_assert_uint_eq(count_a_child_on(EFFICIENT, fd), 0);
+}

@@ -37,7 +37,9 @@ static bool takes_turns(const struct set *set, const struct event *event)
 
 static bool is_partial(const struct set *set, const struct event *event)
 {
-	return skips_e_cores(set, event) && set->ran_on_e_core && !takes_turns(set, event);
+	bool missed_work = event->p_cores_only ? set->ran_on_e_core : set->ran_uncounted;
+
+	return missed_work && event->kind < NR_HARDWARE_KINDS && !takes_turns(set, event);
 }
 
 static uint32_t allowed_marks(const struct set *set, const struct event *event)

@@ -44,6 +44,20 @@ static bool has_online_e_core(void)
 	return false;
 }
 
+static bool finds_no_e_core(const struct set *set)
+{
+	return model.shared && model.hybrid && !counts_cpus(set) && !has_online_e_core();
+}
+
+void model_plug(int cpu)
+{
+	model.offline ^= 1U << cpu;
+	for_each_set(set)
+		if (set->request.flags & PERFCTR_SET_INHERIT ||
+		    set->request.target == PERFCTR_TARGET_PROCESS)
+			set->lacks_e_cores |= finds_no_e_core(set);
+}
+
 void model_configure(struct set *set, const struct request *request)
 {
 	memset(set->unit, 0, sizeof(set->unit));
@@ -51,8 +65,7 @@ void model_configure(struct set *set, const struct request *request)
 	set->serial = ++model.serial;
 	set->started = false;
 	set->starts_on_exec = request->flags & PERFCTR_SET_START_ON_EXEC;
-	set->lacks_e_cores = model.shared && model.hybrid && !counts_cpus(set) &&
-			     !has_online_e_core();
+	set->lacks_e_cores = finds_no_e_core(set);
 	if (counts_cpus(set)) {
 		for (int cpu = 0; cpu < model.nr_cpus; cpu++)
 			if (request->cpus >> cpu & 1)
@@ -113,6 +126,7 @@ void model_reset(struct set *set)
 	memset(set->floor, 0, sizeof(set->floor));
 	memset(set->on_core_type, 0, sizeof(set->on_core_type));
 	set->ran_on_e_core = false;
+	set->ran_uncounted = false;
 	set->slept = false;
 	set->epoch_is_new = true;
 }
@@ -171,6 +185,7 @@ void model_execute(struct actor *actor, const struct cost *cost, uint64_t times)
 			if (!is_counting(set, unit, actor))
 				continue;
 			set->ran_on_e_core |= on_e_core;
+			set->ran_uncounted |= on_e_core && set->lacks_e_cores;
 			for (int kind = 0; kind < NR_HARDWARE_KINDS; kind++)
 				set->on_core_type[on_e_core].of[kind] += cost->of[kind] * times;
 			for (unsigned int i = 0; i < set->request.nr_events; i++) {

@@ -103,7 +103,8 @@ struct set {
 	struct request request;
 	bool started, starts_on_exec;
 	bool ran_on_e_core;
-	bool lacks_e_cores; /* in shared mode, all were offline when it was configured */
+	bool lacks_e_cores; /* in shared mode, it has no perf events for them */
+	bool ran_uncounted; /* on an E-core, while it lacked them */
 	bool slept;	    /* for part of a suspend, time passes and no event has a counter */
 	bool epoch_is_new;  /* the next reading must show another than `epoch` */
 	uint32_t epoch;
@@ -171,6 +172,7 @@ void model_exit(struct actor *actor);
 /* What the machine does */
 
 void model_strangers_ran(void); /* tasks that the model doesn't follow, on any CPU */
+void model_plug(int cpu);	/* it has gone offline, or come back */
 void model_suspend(void);
 
 #endif

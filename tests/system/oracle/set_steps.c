@@ -272,6 +272,11 @@ bool step_overflow(void)
 
 	if (!set || !set->request.period || set->request.actor != script_actor())
 		return false;
+	if (set->lacks_e_cores) {
+		script_run(); /* so that the model knows the actor's CPU */
+		if (script_actor()->cpu % 2)
+			return false;
+	}
 	note_step("starts set %d and makes it overflow", set->index, 0);
 	if (set->request.signal) {
 		take_signal(set, 0)->effect = ignore_result;

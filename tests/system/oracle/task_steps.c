@@ -172,7 +172,7 @@ static void plugged(const struct op *op)
 
 	step_must_succeed(op);
 	model_strangers_ran();
-	model.offline ^= 1U << cpu;
+	model_plug(cpu);
 	model_strangers_ran();
 }
 
