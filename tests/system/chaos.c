@@ -202,6 +202,12 @@ static void map_one(struct player *player)
 }
 
 /* Records are only checked where this is the ring's one reader, and an honest one. */
+static bool is_written_by_module(uint32_t record_type)
+{
+	return (record_type >= PERF_RECORD_LOST && record_type <= PERF_RECORD_MMAP2) ||
+	       record_type == PERF_RECORD_SWITCH || record_type == PERF_RECORD_SWITCH_CPU_WIDE;
+}
+
 static void use_mapping(struct player *player)
 {
 	struct perfctr_ring_control *control = (void *)player->map;
@@ -222,8 +228,7 @@ static void use_mapping(struct player *player)
 
 		demand(header->size >= 8 && !(header->size % 8) && header->size <= head - tail,
 		       "a record's size", header->size);
-		demand(header->type && header->type <= PERF_RECORD_SWITCH_CPU_WIDE,
-		       "a record's type", header->type);
+		demand(is_written_by_module(header->type), "a record's type", header->type);
 		tail += header->size;
 	}
 	if (!player->ring_is_sound)
