@@ -3,15 +3,16 @@
  * Intel PT takes no reservation, but an open PT event wakes perf's NMI handler. So does an attempt
  * to open BTS, for a moment, before it fails on our lease.
  *
- * That handler leaves
- * every counter enabled, and follows a null pointer if it finds our PEBS interrupt. So once either has
- * been seen, we bracket it: our own handler, which comes first, makes the PMU look idle, and a second
- * one after perf's puts it back. Machines that never use PT pay nothing for that.
+ * That handler leaves every counter enabled, and follows a null pointer if it finds our PEBS
+ * interrupt. So once either has been seen, we bracket it: our own handler, which comes first, makes
+ * the PMU look idle, and a second one after perf's puts it back. Machines that never use PT pay
+ * nothing for that.
  */
 #include <linux/kprobes.h>
 #include <linux/perf_event.h>
 #include <asm/nmi.h>
 
+#include "x86/pebs.h"
 #include "x86/perf/bracket.h"
 #include "x86/perf/sysfs.h"
 #include "x86/registers.h"
@@ -79,6 +80,13 @@ void bracket_open(struct pmu_cpu *pc)
 
 	/* Our handler may have unmasked the interrupt while PT's bit was on, which raises it again. */
 	if (status & STATUS_TRACE)
+		nmi_expect(pc);
+
+	/*
+	 * perf unmasks the interrupt even if one is latched. On the way into that NMI, a kernel-mode
+	 * PEBS counter can then raise another, which finds its record taken and no mask to tell by.
+	 */
+	if (pebs_slots_here() & pc->kernel_slots)
 		nmi_expect(pc);
 }
 
