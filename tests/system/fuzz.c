@@ -165,7 +165,7 @@ TEST_LOOP(each_failed_allocation_gives_an_error_and_leaks_nothing, "", 4)
 		assert_no_kernel_leak();
 }
 
-static int children_run;
+static unsigned int children_run;
 
 /* With no copy of the address space, a fork has few allocations before ours. */
 static void run_a_child(void *unused __attribute__((unused)))
@@ -182,14 +182,23 @@ static void run_a_child(void *unused __attribute__((unused)))
 
 TEST(a_child_that_memory_was_short_for_makes_the_totals_partial, "")
 {
+	bool lost_a_child = false;
 	int fd;
 
 	need_pmu();
 	make_allocations_failable();
 	fd = raw_create(with_flags(PERFCTR_SET_INHERIT, RAW_CONFIG(USER_INSTRUCTIONS)));
-	raw_start(fd);
-	fail_each(run_a_child, NULL);
-	raw_stop(fd);
-	ck_assert_int_lt(raw_read(fd).value[0] / (10 * LOOP), children_run);
-	ck_assert_uint_eq(raw_read(fd).stamp.marks, PERFCTR_MARK_PARTIAL);
+
+	/* The kernel's allocations differ in number from fork to fork, so a sweep can pass over ours. */
+	for (int sweep = 0; sweep < 10 && !lost_a_child; sweep++) {
+		children_run = 0;
+		raw_reset(fd);
+		raw_start(fd);
+		fail_each(run_a_child, NULL);
+		raw_stop(fd);
+		lost_a_child = raw_value(fd, 0) / (10 * LOOP) < children_run;
+		ck_assert_uint_eq(raw_read(fd).stamp.marks,
+				  lost_a_child ? PERFCTR_MARK_PARTIAL : 0);
+	}
+	ck_assert(lost_a_child);
 }
