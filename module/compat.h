@@ -211,6 +211,18 @@ static inline struct perf_event_context *current_perf_context(void)
 #define KERNEL_EXPORTS_CR4 false
 #endif
 
+#ifdef HAVE_SYSCORE_DATA
+#define SYSCORE_ARGS void *data
+#define DEFINE_SYSCORE(name, ...)                                     \
+	static const struct syscore_ops name##_ops = { __VA_ARGS__ }; \
+	static struct syscore name = { .ops = &name##_ops }
+#else
+#define SYSCORE_ARGS void
+#define DEFINE_SYSCORE(name, ...) static struct syscore_ops name = { __VA_ARGS__ }
+#define register_syscore register_syscore_ops
+#define unregister_syscore unregister_syscore_ops
+#endif
+
 #ifdef HAVE_TAI_FAST
 #define KERNEL_HAS_FAST_TAI true
 #else

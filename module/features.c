@@ -98,6 +98,11 @@ EXISTS((struct perf_event_attr){ .inherit_thread = true });
 EXISTS(((struct perf_sample_data *)NULL)->sample_flags);
 #endif
 
+#ifdef TRY_SYSCORE_DATA
+#include <linux/syscore_ops.h>
+EXISTS(register_syscore);
+#endif
+
 #ifdef TRY_TAI_FAST
 EXISTS(ktime_get_tai_fast_ns);
 #endif

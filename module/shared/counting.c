@@ -37,12 +37,6 @@ static void restart_event(struct unit *unit, unsigned int index, struct perf_eve
 	}
 	pmu->pmu_disable(pmu);
 	pmu->stop(event, PERF_EF_UPDATE);
-
-	/* After a suspend, perf writes the fixed counters' control only once it has seen a change. */
-	if (unit->cpu >= 0) {
-		pmu->pmu_enable(pmu);
-		pmu->pmu_disable(pmu);
-	}
 	follow_event(unit, index, event, reading);
 	if (period) {
 		event->hw.sample_period = period;

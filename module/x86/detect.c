@@ -15,6 +15,7 @@
 #include "x86/perf/bracket.h"
 #include "x86/perf/guard.h"
 #include "x86/perf/ibs.h"
+#include "x86/perf/sleep.h"
 #include "x86/perf/switcher.h"
 
 static const struct pmu_vendor *vendor;
@@ -179,6 +180,7 @@ int pmu_init(void)
 	guard_init();
 	bracket_init();
 	ibs_detect();
+	sleep_init();
 	return 0;
 }
 
@@ -186,6 +188,7 @@ void pmu_exit(void)
 {
 	if (pmu.absent)
 		return;
+	sleep_exit();
 	guard_exit();
 	if (!pmu.polled)
 		nmi_handler_exit();

@@ -217,13 +217,11 @@ void pmu_cpu_suspend(void)
 {
 	WRITE_ONCE(asleep, true);
 	release_this_cpu();
-	record_size_suspend();
 }
 
 void pmu_cpu_resume(void)
 {
 	WRITE_ONCE(asleep, false);
-	record_size_resume();
 	if (lease.held)
 		claim_again();
 	else

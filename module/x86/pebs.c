@@ -275,6 +275,13 @@ u64 pebs_interrupt(struct pmu_cpu *pc, struct pt_regs *regs)
 		return 0;
 	paused = pause_slots(pebs->kernel);
 	deliver_records(pc, pebs, regs);
+
+	/*
+	 * Where perf's handler is live, it may have unmasked the interrupt with this NMI latched. A
+	 * kernel-mode counter then raised another on the way in, which has no mask to be known by.
+	 */
+	if (paused && pmu.bracketed)
+		nmi_expect(pc);
 	resume_slots(paused);
 	return STATUS_BUFFER;
 }

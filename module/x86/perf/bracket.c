@@ -12,7 +12,6 @@
 #include <linux/perf_event.h>
 #include <asm/nmi.h>
 
-#include "x86/pebs.h"
 #include "x86/perf/bracket.h"
 #include "x86/perf/sysfs.h"
 #include "x86/registers.h"
@@ -80,13 +79,6 @@ void bracket_open(struct pmu_cpu *pc)
 
 	/* Our handler may have unmasked the interrupt while PT's bit was on, which raises it again. */
 	if (status & STATUS_TRACE)
-		nmi_expect(pc);
-
-	/*
-	 * perf unmasks the interrupt even if one is latched. On the way into that NMI, a kernel-mode
-	 * PEBS counter can then raise another, which finds its record taken and no mask to tell by.
-	 */
-	if (pebs_slots_here() & pc->kernel_slots)
 		nmi_expect(pc);
 }
 

@@ -3,19 +3,14 @@
  * When a CPU comes online, perf forgets the size of its adaptive PEBS records but remembers their
  * format. If the next event wants that format again, perf takes halves of records for samples. A
  * moment with an event of another format makes it work the size out anew.
- *
- * A suspend also clears the register that holds the format, while perf believes it unchanged. The
- * boot CPU doesn't come online afterwards, so there the register is put back.
  */
 #include <linux/cpu.h>
 #include <linux/perf_event.h>
 
 #include "x86/cpu.h"
 #include "x86/perf/record_size.h"
-#include "x86/registers.h"
 
 static DEFINE_PER_CPU(bool, may_be_wrong);
-static DEFINE_PER_CPU(u64, format_before_sleep);
 static bool needed; /* some set has used PEBS through perf */
 
 static void correct_size(unsigned int cpu)
@@ -54,24 +49,6 @@ void pmu_prepare_perf_for_pebs(void)
 void record_size_cpu_online(void)
 {
 	this_cpu_write(may_be_wrong, pmu.pebs_format >= 4);
-	this_cpu_write(format_before_sleep, 0);
 	if (READ_ONCE(needed) && !lease_is_held())
 		correct_size(smp_processor_id());
-}
-
-void record_size_suspend(void)
-{
-	u64 format;
-
-	if (!READ_ONCE(needed) || pmu.pebs_format < 4 || rdmsrq_safe(MSR_DATA_CFG, &format))
-		format = 0;
-	this_cpu_write(format_before_sleep, format);
-}
-
-void record_size_resume(void)
-{
-	u64 format = this_cpu_xchg(format_before_sleep, 0);
-
-	if (format && !native_rdmsrq(MSR_DATA_CFG))
-		native_wrmsrq(MSR_DATA_CFG, format);
 }

@@ -5,8 +5,4 @@
 /* In the hotplug thread of a CPU that comes online. */
 void record_size_cpu_online(void);
 
-/* With interrupts off, around system sleep, while the debug store is perf's. */
-void record_size_suspend(void);
-void record_size_resume(void);
-
 #endif
