@@ -65,7 +65,7 @@ static void begin_stretch(struct unit *unit, unsigned int index, struct perf_eve
 					  period != event->hw.sample_period))) {
 		restart_event(unit, index, event, reading, period);
 	} else {
-		event->pmu->read(event);
+		perf_event_update_here(event);
 		follow_event(unit, index, event, reading);
 	}
 }
@@ -80,7 +80,7 @@ static bool end_stretch(struct perf_event *event, const struct shared_reading *r
 {
 	if (!is_followed(event, reading) || !perf_event_counts_here(event))
 		return false;
-	event->pmu->read(event);
+	perf_event_update_here(event);
 	return perf_event_gap(event) == reading->gap && !perf_event_is_throttled(event);
 }
 

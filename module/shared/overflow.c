@@ -43,7 +43,7 @@ static noinline void refresh_counts(struct shared_set *shared, struct unit *unit
 		if (!perf_event_counts_here(event) || event->id != here->reading[index].id)
 			continue;
 		if (!(shared->set->precise & BIT_ULL(index)))
-			event->pmu->read(event);
+			perf_event_update_here(event);
 		unit->hw.count[index].base = here->reading[index].offset +
 					     local64_read(&event->count);
 	}

@@ -28,6 +28,21 @@ static inline bool perf_event_counts_here(const struct perf_event *event)
 	       event->oncpu == smp_processor_id();
 }
 
+/*
+ * Brings the count of an event that is on this CPU up to date. perf notices an NMI during the read
+ * by a change of prev_count. But if the NMI reloads the counter as it was last loaded, perf sees no
+ * change, and counts that period twice. So first change a bit that is beyond the counter's width.
+ */
+static inline void perf_event_update_here(struct perf_event *event)
+{
+	s64 top_bit = S64_MIN;
+
+	OPTIMIZER_HIDE_VAR(
+		top_bit); /* local64_add() would make it an immediate, which is too wide */
+	local64_add(top_bit, &event->hw.prev_count);
+	event->pmu->read(event);
+}
+
 /* The time for which perf has kept the event off the CPU. */
 static inline u64 perf_event_gap(const struct perf_event *event)
 {

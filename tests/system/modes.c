@@ -6,6 +6,7 @@
 
 #include "actors.h"
 #include "lib_helpers.h"
+#include "sampler.h"
 #include "stat_helpers.h"
 #include "versus_perf.h"
 
@@ -265,4 +266,18 @@ TEST(stat_counts_the_loop_inside_perf_stat, "")
 	assert_count(stat_value(csv, "instructions:u"), LOOP_INSTRUCTIONS);
 	ck_assert_uint_gt(stat_value(read_file(temp_path("perf")), "instructions:u"),
 			  LOOP_INSTRUCTIONS);
+}
+
+/* The interrupt then comes in the middle of perf's read of the counter. */
+TEST(a_shared_count_is_exact_when_a_period_ends_with_the_stop, "cpu")
+{
+	need_pmu();
+	for (uint64_t period = LOOP - 2; period <= LOOP + 2; period++) {
+		int fd = raw_create(
+			with_flags(PERFCTR_SET_SHARED, SAMPLING(every(period, USER_INSTRUCTIONS))));
+
+		raw_count_loop(fd, LOOP);
+		assert_count(raw_value(fd, 0), LOOP);
+		close(fd);
+	}
 }
