@@ -288,4 +288,6 @@ void need_pebs(enum perfctr_memory event)
 	if (config.refusal.reason == PERFCTR_UNSUPPORTED_EVENT ||
 	    config.refusal.reason == PERFCTR_PEBS_FORMAT)
 		skip("this CPU can't sample %s", event == PERFCTR_MEM_LOADS ? "loads" : "stores");
+	if (config.refusal.reason == PERFCTR_PERF_REFUSED && config.refusal.detail == ENODATA)
+		skip("shared mode has no groups, and perf wants one with this CPU's auxiliary event");
 }
