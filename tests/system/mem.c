@@ -37,8 +37,10 @@ TEST(perf_mem_report_puts_the_misses_on_the_large_array_as_perf_does, "cpu")
 	RUN_OK("perf", "mem", "record", "-t", "load", "--ldlat", "3", "--all-user", "-c", "1009",
 	       "-N", "-B", "--no-bpf-event", "-o", RECORDING_PATH, ARRAYS);
 	theirs = MEM_REPORT();
-	assert_share(theirs, LARGE_MISSES, share(ours, LARGE_MISSES) - 2,
-		     share(ours, LARGE_MISSES) + 2);
+
+	/* A share adds up some 270 lines that are rounded to 0.01%, so each can be 1.4 off. */
+	assert_share(theirs, LARGE_MISSES, share(ours, LARGE_MISSES) - 4,
+		     share(ours, LARGE_MISSES) + 4);
 	/* Through perf the period is one longer, and an even one meets only every other line. */
 	assert_between(count_lines(ours, SMALL_HITS), 4096 / 64 / 2, 4096 / 64);
 }
