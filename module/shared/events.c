@@ -202,14 +202,6 @@ int shared_open(struct set *set, const struct perfctr_event *events,
 	return min(nr, 0);
 }
 
-static void switch_event(struct perf_event *event, bool on)
-{
-	if (event && on)
-		perf_event_enable(event);
-	else if (event)
-		perf_event_disable(event);
-}
-
 void shared_keep_counters(struct set *set, bool keep)
 {
 	struct shared_set *shared = set->shared_set;

@@ -37,8 +37,8 @@ static inline void perf_event_update_here(struct perf_event *event)
 {
 	s64 top_bit = S64_MIN;
 
-	OPTIMIZER_HIDE_VAR(
-		top_bit); /* local64_add() would make it an immediate, which is too wide */
+	/* local64_add() would make it an immediate, which is too wide. */
+	OPTIMIZER_HIDE_VAR(top_bit);
 	local64_add(top_bit, &event->hw.prev_count);
 	event->pmu->read(event);
 }

@@ -110,12 +110,8 @@ void roots_switch(struct roots *roots, bool on)
 	struct root *root;
 
 	mutex_lock(&roots->lock);
-	list_for_each_entry(root, &roots->events, in_events) {
-		if (on)
-			perf_event_enable(root->event);
-		else
-			perf_event_disable(root->event);
-	}
+	list_for_each_entry(root, &roots->events, in_events)
+		switch_event(root->event, on);
 	mutex_unlock(&roots->lock);
 }
 

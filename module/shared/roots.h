@@ -15,6 +15,14 @@ struct roots {
 	struct work_struct release;
 };
 
+static inline void switch_event(struct perf_event *event, bool on)
+{
+	if (event && on)
+		perf_event_enable(event);
+	else if (event)
+		perf_event_disable(event);
+}
+
 /* These sleep, and the caller serialises them. */
 void roots_open(struct roots *roots, bool inherited);
 void roots_close(struct roots *roots);

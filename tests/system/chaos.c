@@ -201,13 +201,13 @@ static void map_one(struct player *player)
 	map(player, some_fd(player));
 }
 
-/* Records are only checked where this is the ring's one reader, and an honest one. */
 static bool is_written_by_module(uint32_t record_type)
 {
 	return (record_type >= PERF_RECORD_LOST && record_type <= PERF_RECORD_MMAP2) ||
 	       record_type == PERF_RECORD_SWITCH || record_type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
 
+/* Records are only checked where this is the ring's one reader, and an honest one. */
 static void use_mapping(struct player *player)
 {
 	struct perfctr_ring_control *control = (void *)player->map;
